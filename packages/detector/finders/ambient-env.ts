@@ -1,0 +1,44 @@
+import type { Signature } from '../catalogue';
+import type { Flow } from '../flow/flow';
+import { evaluateArguments } from '../flow/local-calls';
+import { targetOf } from '../flow/target';
+import type { Value, Values } from '../flow/values';
+import { isInvocation } from '../syntax';
+import { ts } from '../typescript';
+import { stageOf } from './calls';
+import type { Finding } from './finding';
+
+/** Builder calls that are handed the whole environment. */
+export function findAmbientEnv(flow: Flow): Finding[] {
+  return flow.nodes.filter(isInvocation).flatMap((node) => {
+    const { values, args } = targetOf(flow, node);
+    const builder = values.find((value) => value.type === 'builder');
+    if (!builder || builder.api === 'withEnv') return [];
+    const passed = evaluateArguments(flow, args).flat();
+    if (!carriesEnvironment(builder.api === 'env' ? passed : environmentsIn(flow, passed))) return [];
+    const stage = stageOf(flow, node, signatureOf(builder.api, args), args);
+    return { node, kind: 'ambient-env', module: builder.module, api: builder.api || 'default', stages: [stage] };
+  });
+}
+
+/** What options objects give as the child's environment. */
+export function environmentsIn({ heap }: Flow, options: Values): Values {
+  const withNested = [...options, ...heap.member(options, 'nodeOptions')];
+  return [...heap.member(withNested, 'env'), ...heap.member(options, 'overrides')];
+}
+
+/** Whether a value is `process.env` or a copy of it. */
+export function carriesEnvironment(values: Values): boolean {
+  const reached = new Set<Value>(values);
+  for (const value of reached) {
+    if (value.type === 'builtin' && value.path === 'process.env') return true;
+    if (value.type === 'local') for (const source of value.sources.read()) reached.add(source);
+  }
+  return false;
+}
+
+function signatureOf(api: string, [first]: readonly ts.Expression[]): Signature {
+  if (first && ts.isObjectLiteralExpression(first)) return 'none';
+  if (api === 'Command') return 'args-option';
+  return /^exec(?:Sync)?$|command(?:Sync)?$/i.test(api) ? 'line' : 'file';
+}

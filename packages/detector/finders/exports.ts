@@ -1,0 +1,110 @@
+import { libraryNamed } from '../catalogue';
+import type { Flow } from '../flow/flow';
+import type { Spawner, Value, Values } from '../flow/values';
+import { calleeOf, hasModifier, isAccess, isAssignment, literalText, unwrap } from '../syntax';
+import { ts } from '../typescript';
+import { firstByName, type Finding } from './finding';
+
+interface Exported {
+  node: ts.Node;
+  values: Values;
+}
+
+/** Spawners that leave the file, where calls to them can no longer be followed. */
+export function findExports(flow: Flow, configuring: Set<ts.Node>): Finding[] {
+  // A manual mock's exports stand in for the module itself.
+  if (/(?:^|\/)__mocks__\//.test(flow.file)) return [];
+  return flow.nodes
+    .flatMap((node) => exportedAt(flow, node))
+    .flatMap(({ node, values }) => {
+      const spawner = firstByName(reachableSpawners(flow, values, configuring));
+      if (!spawner) return [];
+      const api = spawner.api || (spawner.shape.signature ? 'default' : '*');
+      return { node, kind: 'export', module: spawner.module, api, stages: [] };
+    });
+}
+
+function exportedAt(flow: Flow, node: ts.Node): Exported[] {
+  if (ts.isExportDeclaration(node)) return node.isTypeOnly ? [] : reExported(flow, node);
+  if (ts.isExportAssignment(node)) return parts(flow, node, node.expression);
+  if (isAssignment(node) && isExportsObject(flow, node.left, true)) {
+    // In `exports.a = exports.b = spawn` the inner assignment reports it.
+    const value = unwrap(node.right);
+    return isAssignment(value) && isExportsObject(flow, value.left, true) ? [] : parts(flow, node, value);
+  }
+  if (
+    ts.isCallExpression(node) &&
+    node.arguments.length > 1 &&
+    isBuiltin(flow.evaluate(calleeOf(node)), 'Object.assign')
+  ) {
+    const [target, ...sources] = node.arguments;
+    return target && isExportsObject(flow, target, false)
+      ? sources.flatMap((source) => parts(flow, source, source))
+      : [];
+  }
+  if (!hasModifier(node, ts.SyntaxKind.ExportKeyword) || !ts.isSourceFile(node.parent)) return [];
+  if (ts.isVariableStatement(node)) return node.declarationList.declarations.flatMap((each) => declared(flow, each));
+  if (ts.isFunctionDeclaration(node)) return [{ node: node.name ?? node, values: [flow.heap.local(node)] }];
+  return ts.isImportEqualsDeclaration(node) ? [{ node, values: flow.evaluate(node.name) }] : [];
+}
+
+function reExported(flow: Flow, node: ts.ExportDeclaration): Exported[] {
+  const module = node.moduleSpecifier && flow.loader.load(literalText(node.moduleSpecifier), node, 'static-import');
+  if (!node.exportClause || !ts.isNamedExports(node.exportClause)) return [{ node, values: module ?? [] }];
+  return node.exportClause.elements
+    .filter(({ isTypeOnly }) => !isTypeOnly)
+    .map((element) => {
+      const name = element.propertyName ?? element.name;
+      return { node: element, values: module ? flow.heap.member(module, name.text) : flow.evaluate(name) };
+    });
+}
+
+function declared(flow: Flow, node: ts.VariableDeclaration | ts.BindingElement): Exported[] {
+  if (!ts.isIdentifier(node.name)) {
+    return node.name.elements.flatMap((element) => (ts.isBindingElement(element) ? declared(flow, element) : []));
+  }
+  return [{ node, values: flow.evaluate(node.name) }];
+}
+
+/** Each property of an exported object literal is an export of its own. */
+function parts(flow: Flow, node: ts.Node, value: ts.Node): Exported[] {
+  const literal = unwrap(value);
+  if (!ts.isObjectLiteralExpression(literal)) return [{ node, values: flow.evaluate(value) }];
+  return literal.properties.map((property) => {
+    if (ts.isSpreadAssignment(property)) return { node: property, values: flow.evaluate(property.expression) };
+    if (ts.isShorthandPropertyAssignment(property)) return { node: property, values: flow.evaluate(property.name) };
+    const values = ts.isPropertyAssignment(property)
+      ? flow.evaluate(property.initializer)
+      : [flow.heap.local(property)];
+    return { node: property, values };
+  });
+}
+
+function isExportsObject(flow: Flow, expression: ts.Node, orItsMember: boolean): boolean {
+  const node = unwrap(expression);
+  const values = flow.evaluate(node);
+  if (isBuiltin(values, 'module.exports') || isBuiltin(values, 'exports')) return !orItsMember || isAccess(node);
+  return orItsMember && isAccess(node) && isExportsObject(flow, node.expression, false);
+}
+
+function isBuiltin(values: Values, path: string): boolean {
+  return values.some((value) => value.type === 'builtin' && value.path === path);
+}
+
+/** Looks into plain objects, arrays and functions' results. A class's fields are its own business. */
+function reachableSpawners(flow: Flow, values: Values, configuring: Set<ts.Node>): Spawner[] {
+  const reached = new Set<Value>(values);
+  for (const value of reached) {
+    if (value.type !== 'local' || flow.loader.isPartOfMock(value.node)) continue;
+    const { node } = value;
+    const isContainer = ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node);
+    const inside = isContainer ? [...value.contents.read(), ...value.sources.read()] : [];
+    for (const each of ts.isFunctionLike(node) ? flow.heap.cell(node).read() : inside) reached.add(each);
+  }
+  return [...reached].filter((value): value is Spawner => {
+    if (value.type !== 'spawner' || value.shape.pipes) return false;
+    if (value.configuredAt) return configuring.has(value.configuredAt);
+    // Bun and Deno are global anyway.
+    return value.shape.signature !== undefined || (value.api === '' && !libraryNamed(value.module)?.global);
+  });
+}

@@ -1,0 +1,77 @@
+import type { Flow } from '../flow/flow';
+import type { Spawner, Values } from '../flow/values';
+import {
+  calleeOf,
+  contains,
+  descendants,
+  enclosingFunction,
+  isAccess,
+  isAssignment,
+  lastName,
+  outermost,
+  unwrap,
+} from '../syntax';
+import { ts } from '../typescript';
+
+/** A place that replaces or watches one member of a spawner module. */
+export interface Patch {
+  node: ts.Node;
+  module: string;
+  /** Absent when it is computed, or when every member is patched. */
+  api: string | undefined;
+  /** Calls no longer reach the real function. */
+  isFake: boolean;
+}
+
+const PATCHING = /^(?:spyOn|spy|stub|method|replace|replaceProperty|defineProperty)$/;
+const FAKING = /^mock(?:Implementation|ReturnValue|ResolvedValue|RejectedValue)$/;
+const RESTORING = /restore|reset|callThrough/i;
+
+const patchesByFlow = new WeakMap<Flow, Patch[]>();
+
+export function patchesIn(flow: Flow): Patch[] {
+  const patches = patchesByFlow.get(flow) ?? flow.nodes.flatMap((node) => patchesAt(flow, node));
+  patchesByFlow.set(flow, patches);
+  return patches;
+}
+
+/** True for `cp.spawn()` right after a statement of the same function that fakes `cp.spawn`. */
+export function isStubbed(flow: Flow, call: ts.Node, callee: ts.Node): boolean {
+  if (!isAccess(callee)) return false;
+  const modules = modulesIn(flow.evaluate(callee.expression));
+  const last = patchesIn(flow).findLast(
+    ({ node, module, api }) => node.end <= call.pos && api === flow.keyOf(callee) && modules.includes(module),
+  );
+  if (!last?.isFake || enclosingFunction(last.node) !== enclosingFunction(call)) return false;
+  const statement = ts.findAncestor(last.node, ts.isStatement);
+  if (!statement || (!ts.isBlock(statement.parent) && !ts.isSourceFile(statement.parent))) return false;
+  if (!contains(statement.parent, call)) return false;
+  const between = descendants(statement.parent).filter(({ pos, end }) => pos >= last.node.pos && end <= call.pos);
+  return !between.some((node) => ts.isIdentifier(node) && RESTORING.test(node.text));
+}
+
+function patchesAt(flow: Flow, node: ts.Node): Patch[] {
+  const patch = (owner: ts.Node | undefined, api: string | undefined, isFake: () => boolean): Patch[] =>
+    modulesIn(flow.evaluate(owner)).map((module) => ({ node, module, api, isFake: isFake() }));
+  const isReal = (value: ts.Node | undefined): boolean => flow.evaluate(value).some(({ type }) => type === 'spawner');
+
+  if (isAssignment(node)) {
+    const target = unwrap(node.left);
+    return isAccess(target) ? patch(target.expression, flow.keyOf(target), () => !isReal(node.right)) : [];
+  }
+  if (!ts.isCallExpression(node)) return [];
+  const name = lastName(calleeOf(node)) ?? '';
+  if (!PATCHING.test(name)) return [];
+  const [owner, key, replacement] = node.arguments;
+  return patch(owner, flow.scopes.constantText(key), () => {
+    const next = outermost(node).parent;
+    if (name === 'spyOn') return isAccess(next) && FAKING.test(lastName(next) ?? '');
+    return name === 'stub' || (name !== 'spy' && replacement !== undefined && !isReal(replacement));
+  });
+}
+
+function modulesIn(values: Values): string[] {
+  return values
+    .filter((value): value is Spawner => value.type === 'spawner' && value.api === '')
+    .map(({ module }) => module);
+}

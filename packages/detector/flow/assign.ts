@@ -1,0 +1,53 @@
+import { isAccess, isAssignment, propertyName, unwrap, type Access } from '../syntax';
+import { ts } from '../typescript';
+import type { Flow } from './flow';
+import type { Values } from './values';
+
+/** Stores values in a variable, a field, or the parts of a destructuring pattern. */
+export function assign(flow: Flow, pattern: ts.Node, values: Values): void {
+  const target = unwrap(pattern);
+  if (ts.isIdentifier(target)) flow.heap.cell(flow.scopes.resolve(target)).add(values);
+  else if (isAccess(target)) assignField(flow, target, values);
+  else if (isAssignment(target)) assign(flow, target.left, values);
+  else if (ts.isBindingElement(target)) assign(flow, target.name, [...values, ...flow.evaluate(target.initializer)]);
+  else if (ts.isObjectBindingPattern(target)) target.elements.forEach((part) => assignProperty(flow, part, values));
+  else if (ts.isObjectLiteralExpression(target))
+    target.properties.forEach((part) => assignProperty(flow, part, values));
+  else if (ts.isArrayBindingPattern(target) || ts.isArrayLiteralExpression(target)) {
+    target.elements.forEach((element: ts.Node, index) => {
+      if (ts.isSpreadElement(element)) assign(flow, element.expression, values);
+      else if (ts.isBindingElement(element) && element.dotDotDotToken) assign(flow, element, values);
+      else assign(flow, element, flow.heap.member(values, String(index)));
+    });
+  }
+}
+
+export function keyOfName(flow: Flow, name: ts.Node): string | undefined {
+  return ts.isComputedPropertyName(name) ? flow.scopes.constantText(name.expression) : propertyName(name);
+}
+
+function assignProperty(flow: Flow, part: ts.BindingElement | ts.ObjectLiteralElementLike, owners: Values): void {
+  const member = (name: ts.Node): Values => flow.heap.member(owners, keyOfName(flow, name));
+  if (ts.isBindingElement(part))
+    assign(flow, part, part.dotDotDotToken ? owners : member(part.propertyName ?? part.name));
+  else if (ts.isSpreadAssignment(part)) assign(flow, part.expression, owners);
+  else if (ts.isPropertyAssignment(part)) assign(flow, part.initializer, member(part.name));
+  else if (ts.isShorthandPropertyAssignment(part)) {
+    assign(flow, part.name, [...member(part.name), ...flow.evaluate(part.objectAssignmentInitializer)]);
+  }
+}
+
+function assignField(flow: Flow, target: Access, values: Values): void {
+  if (values.length === 0) return;
+  const key = flow.keyOf(target);
+  const receiver = unwrap(target.expression);
+  // The object may come from elsewhere, as a test's context does. Give it a stand-in that holds the field.
+  if (ts.isIdentifier(receiver)) assign(flow, receiver, [flow.heap.standIn(flow.scopes.resolve(receiver), receiver)]);
+  else if (isAccess(receiver)) assignField(flow, receiver, [flow.heap.local(receiver)]);
+  for (const owner of flow.evaluate(receiver)) {
+    if (owner.type === 'local') owner.store(key, values);
+    else if (owner.type === 'builtin' && owner.path === 'globalThis' && key !== undefined) {
+      flow.heap.cell(flow.scopes.global(key)).add(values);
+    }
+  }
+}

@@ -1,0 +1,105 @@
+import { calleeOf, isAccess, lastName, type Invocation } from '../syntax';
+import { ts } from '../typescript';
+import type { Flow } from './flow';
+import { evaluateArguments, invokeLocal, spread } from './local-calls';
+import { NOTHING, type Local, type Value, type Values } from './values';
+
+export function resultOfBuiltin(flow: Flow, path: string, node: Invocation, args: readonly ts.Expression[]): Values {
+  const { heap, loader, scopes } = flow;
+  const first = (): Values => flow.evaluate(args[0]);
+  switch (path) {
+    case 'require':
+      return loader.load(scopes.constantText(args[0]), node, 'require');
+    case 'importActual':
+      return loader.actual(scopes.constantText(args[0]));
+    case 'module.createRequire':
+      return heap.builtin('require');
+    case 'Deno.env.toObject':
+      return heap.builtin('process.env');
+    case 'Reflect.get':
+      return heap.member(first(), scopes.constantText(args[1]));
+    case 'vi.hoisted':
+      return first().flatMap((factory) => invokeLocal(flow, factory, []));
+    case 'Object.assign': {
+      const sources = evaluateArguments(flow, args.slice(1)).flat();
+      for (const target of first()) if (target.type === 'local') target.sources.add(sources);
+      return first().length > 0 ? first() : sources;
+    }
+    case 'Object.values':
+      heap.local(node).store(undefined, heap.member(first(), undefined));
+      return [heap.local(node)];
+    case 'util.promisify':
+    case 'structuredClone':
+    case 'Object.create':
+    case 'Object.freeze':
+    case 'Object.seal':
+    case 'Promise.all':
+    case 'Promise.resolve':
+    case 'vi.fn':
+    case 'vi.mocked':
+      return first();
+    default:
+      return NOTHING;
+  }
+}
+
+/** Methods of functions, promises, arrays and test tables. They are known by name, as receivers have no type. */
+export function resultOfMethod(flow: Flow, node: ts.CallExpression): Values {
+  const { heap } = flow;
+  const callee = calleeOf(node);
+  if (ts.isCallExpression(callee)) return passTableRows(flow, callee, node);
+  if (!isAccess(callee)) return NOTHING;
+  const receiver = (): Values => flow.evaluate(callee.expression);
+  const callBack = (values: Values): Values =>
+    flow.evaluate(node.arguments[0]).flatMap((callback) => invokeLocal(flow, callback, [values]));
+
+  switch (lastName(callee)) {
+    case 'bind':
+      return receiver().map((value) => {
+        const fixesArguments = value.type === 'spawner' && node.arguments.length > 1 && !value.boundAt;
+        return fixesArguments ? heap.spawner({ ...value, boundAt: node }) : value;
+      });
+    case 'then':
+      return callBack(receiver());
+    case 'catch':
+    case 'finally':
+      return receiver();
+    case 'forEach':
+    case 'map':
+    case 'flatMap':
+    case 'some':
+    case 'every': {
+      const results = callBack(heap.elements(receiver()));
+      if (results.length === 0) return NOTHING;
+      heap.local(node).store(undefined, results);
+      return [heap.local(node)];
+    }
+    case 'push':
+      for (const array of receiver().filter(isArray))
+        array.store(undefined, evaluateArguments(flow, node.arguments).flat());
+      return NOTHING;
+    case 'at':
+    case 'find':
+    case 'pop':
+    case 'shift':
+      return heap.elements(receiver().filter(isArray));
+    default:
+      return NOTHING;
+  }
+}
+
+function isArray(value: Value): value is Local {
+  return value.type === 'local' && ts.isArrayLiteralExpression(value.node);
+}
+
+/** test.each(rows)(title, body) */
+function passTableRows(flow: Flow, table: ts.CallExpression, node: ts.CallExpression): Values {
+  const method = lastName(calleeOf(table));
+  if (method !== 'each' && method !== 'for') return NOTHING;
+  const rows = flow.heap.elements(flow.evaluate(table.arguments[0]));
+  for (const body of node.arguments.flatMap((arg) => flow.evaluate(arg))) {
+    invokeLocal(flow, body, [rows]);
+    if (method === 'each') invokeLocal(flow, body, spread(flow, rows));
+  }
+  return NOTHING;
+}

@@ -1,0 +1,55 @@
+const ALIASES = new Map([
+  ['global', 'globalThis'],
+  ['self', 'globalThis'],
+  ['window', 'globalThis'],
+  ['module.Module', 'module'],
+  ['module.require', 'require'],
+  ['require.main.require', 'require'],
+  ['process.mainModule', 'require.main'],
+  ['Bun.env', 'process.env'],
+  ['vitest.vi', 'vi'],
+  ['vitest.vitest', 'vi'],
+  ['jest', 'vi'],
+  ['@jest/globals.jest', 'vi'],
+  ['bun:test.jest', 'vi'],
+  ['vi.importActual', 'importActual'],
+  ['vi.requireActual', 'importActual'],
+  ['process.getBuiltinModule', 'importActual'],
+]);
+
+const PATHS = [
+  'globalThis',
+  'require.main',
+  'importActual',
+  'module.createRequire',
+  'module.exports',
+  'exports',
+  'process.env',
+  'Deno.env.toObject',
+  'util.promisify',
+  'structuredClone',
+  'Object.assign',
+  'Object.create',
+  'Object.freeze',
+  'Object.seal',
+  'Object.values',
+  'Promise.all',
+  'Promise.resolve',
+  'Reflect.apply',
+  'Reflect.construct',
+  'Reflect.get',
+  'vi.fn',
+  'vi.hoisted',
+  'vi.mocked',
+];
+
+const PREFIXES = new Set(
+  [...PATHS, ...ALIASES.keys()].flatMap((path) =>
+    path.split('.').map((_, index, names) => names.slice(0, index + 1).join('.')),
+  ),
+);
+
+/** The one name of a global or module member that the analysis follows, if it follows this one. */
+export function builtinPath(name: string): string | undefined {
+  return ALIASES.get(name) ?? (PREFIXES.has(name) ? name : undefined);
+}

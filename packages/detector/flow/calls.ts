@@ -1,0 +1,65 @@
+import { isAccess, lastName, unwrap, type Invocation } from '../syntax';
+import { ts } from '../typescript';
+import { resultOfBuiltin, resultOfMethod } from './builtin-calls';
+import type { Flow } from './flow';
+import { evaluateArguments, invokeLocal } from './local-calls';
+import { targetOf } from './target';
+import { NOTHING, type Builder, type Spawner, type Value, type Values } from './values';
+
+// Helpers of libraries and compilers that return their argument, or a function that calls it.
+const WRAPPERS = /^(?:promisify|promisifyAll|pify|_*(?:importDefault|importStar|toESM|interopRequire\w+)|await)$/;
+const MAKES_BUILDER = /^(?:createHermetic|extend|wrap[A-Z]\w*)$/;
+
+export function resultOf(flow: Flow, node: Invocation): Values {
+  const { callee, values, args } = targetOf(flow, node);
+  if (callee.kind === ts.SyntaxKind.ImportKeyword)
+    return flow.loader.load(flow.scopes.constantText(args[0]), node, 'dynamic-import');
+  const results: Value[] = [];
+  let evaluated: Values[] | undefined;
+
+  for (const value of callee.kind === ts.SyntaxKind.SuperKeyword ? baseClasses(flow, callee) : values) {
+    if (value.type === 'spawner') results.push(...resultOfSpawner(flow, value, node, args));
+    else if (value.type === 'builder') results.push(...resultOfBuilder(flow, value, args));
+    else if (value.type === 'builtin') results.push(...resultOfBuiltin(flow, value.path, node, args));
+    else {
+      results.push(...invokeLocal(flow, value, (evaluated ??= evaluateArguments(flow, args))));
+      if (ts.isNewExpression(node) && ts.isFunctionLike(value.node)) results.push(flow.looseThis());
+    }
+  }
+
+  if (WRAPPERS.test(lastName(callee) ?? '')) results.push(...flow.evaluate(args[0]));
+  if (isImportMetaRequire(callee)) results.push(...resultOfBuiltin(flow, 'require', node, args));
+  if (ts.isCallExpression(node)) results.push(...resultOfMethod(flow, node));
+  return results;
+}
+
+/** Whether a call may be `execa(options)`. What is done with its result settles the doubtful ones. */
+export function mayOnlyConfigure(node: Invocation, args: readonly ts.Expression[]): boolean {
+  if (!ts.isCallExpression(node) || args.length !== 1 || !args[0]) return false;
+  const only = unwrap(args[0]);
+  return !ts.isStringLiteralLike(only) && !ts.isTemplateExpression(only) && !ts.isSpreadElement(only);
+}
+
+function resultOfSpawner(flow: Flow, spawner: Spawner, node: Invocation, args: readonly ts.Expression[]): Values {
+  const { module, api, shape } = spawner;
+  const results: Value[] = [];
+  if (shape.bindsOptions && mayOnlyConfigure(node, args))
+    results.push(flow.heap.spawner({ ...spawner, configuredAt: node }));
+  if (shape.returns) results.push(flow.heap.spawner({ module, api: api || 'default', shape: shape.returns }));
+  return results;
+}
+
+function resultOfBuilder(flow: Flow, builder: Builder, args: readonly ts.Expression[]): Values {
+  if (MAKES_BUILDER.test(builder.api)) return [flow.heap.builder(builder.module, '')];
+  const isConfigured = args.length === 1 && args[0] && ts.isObjectLiteralExpression(flow.scopes.initialValue(args[0]));
+  return isConfigured && builder.api !== 'env' ? [builder] : NOTHING;
+}
+
+function baseClasses(flow: Flow, superKeyword: ts.Node): Values {
+  const owner = ts.findAncestor(superKeyword, ts.isClassLike);
+  return owner ? flow.heap.local(owner).sources.read() : NOTHING;
+}
+
+function isImportMetaRequire(callee: ts.Node): boolean {
+  return isAccess(callee) && ts.isMetaProperty(callee.expression) && lastName(callee) === 'require';
+}

@@ -1,0 +1,104 @@
+import { Scopes } from '../scopes';
+import type { DetectorOptions } from '../site';
+import { descendants, hasModifier, isAccess, isAssignment, isInvocation, unwrap, type Access } from '../syntax';
+import { ts } from '../typescript';
+import { connect } from './connect';
+import { Heap } from './heap';
+import { Loader } from './loader';
+import { findModuleMocks } from './mocks';
+import { NOTHING, type Local, type Values } from './values';
+
+/**
+ * What each expression in a file may evaluate to. Statement order is ignored: a variable holds everything that is
+ * ever assigned to it, and a parameter everything that any call in the file passes.
+ */
+export class Flow {
+  readonly nodes: readonly ts.Node[];
+  readonly scopes: Scopes;
+  readonly heap: Heap;
+  readonly loader: Loader;
+
+  constructor(
+    readonly source: ts.SourceFile,
+    readonly file: string,
+    options: DetectorOptions,
+  ) {
+    this.nodes = descendants(source);
+    this.scopes = new Scopes(this.nodes);
+    this.heap = new Heap(this.scopes);
+    this.loader = new Loader(this, findModuleMocks(this.nodes, this.scopes), options);
+    this.loader.connectFactories();
+    for (const node of this.nodes) connect(this, node);
+    this.heap.solver.solve();
+  }
+
+  evaluate(expression: ts.Node | undefined): Values {
+    if (!expression) return NOTHING;
+    const node = unwrap(expression);
+    if (ts.isIdentifier(node)) return this.heap.variable(this.scopes.resolve(node));
+    if (isAccess(node)) return this.heap.member(this.evaluate(node.expression), this.keyOf(node));
+    if (isInvocation(node)) return this.heap.cell(node).read();
+    if (ts.isBinaryExpression(node)) return this.evaluateBinary(node);
+    switch (node.kind) {
+      case ts.SyntaxKind.ObjectLiteralExpression:
+      case ts.SyntaxKind.ArrayLiteralExpression:
+      case ts.SyntaxKind.ArrowFunction:
+      case ts.SyntaxKind.FunctionExpression:
+      case ts.SyntaxKind.ClassExpression:
+        return [this.heap.local(node)];
+      case ts.SyntaxKind.ThisKeyword:
+        return [this.thisAt(node)];
+      case ts.SyntaxKind.SuperKeyword:
+        return this.thisAt(node).sources.read();
+    }
+    // A promise stands for its result.
+    if (ts.isAwaitExpression(node)) return this.evaluate(node.expression);
+    if (ts.isConditionalExpression(node)) return [...this.evaluate(node.whenTrue), ...this.evaluate(node.whenFalse)];
+    if (ts.isQualifiedName(node)) return this.heap.member(this.evaluate(node.left), node.right.text);
+    return NOTHING;
+  }
+
+  keyOf(node: Access): string | undefined {
+    return ts.isPropertyAccessExpression(node) ? node.name.text : this.scopes.constantText(node.argumentExpression);
+  }
+
+  /** The object that a class member is defined on. */
+  holderOf(member: ts.Node): Local {
+    const isStatic = hasModifier(member, ts.SyntaxKind.StaticKeyword) || ts.isClassStaticBlockDeclaration(member);
+    return ts.isClassLike(member.parent) && !isStatic ? this.instanceOf(member.parent) : this.heap.local(member.parent);
+  }
+
+  instanceOf(node: ts.ClassLikeDeclaration): Local {
+    return this.heap.standIn(node, this.source);
+  }
+
+  /** Plain functions share one `this`, which covers mocha's context and constructor functions. */
+  looseThis(): Local {
+    return this.heap.local(this.source);
+  }
+
+  private thisAt(node: ts.Node): Local {
+    const owner = ts.findAncestor(
+      node,
+      (each) => ts.isClassElement(each) || (ts.isFunctionLike(each) && !ts.isArrowFunction(each)),
+    );
+    const member = owner && ts.isPropertyAssignment(owner.parent) ? owner.parent : owner;
+    const isMember = member && (ts.isClassLike(member.parent) || ts.isObjectLiteralExpression(member.parent));
+    return isMember ? this.holderOf(member) : this.looseThis();
+  }
+
+  private evaluateBinary(node: ts.BinaryExpression): Values {
+    switch (node.operatorToken.kind) {
+      case ts.SyntaxKind.BarBarToken:
+      case ts.SyntaxKind.QuestionQuestionToken:
+      case ts.SyntaxKind.BarBarEqualsToken:
+      case ts.SyntaxKind.QuestionQuestionEqualsToken:
+        return [...this.evaluate(node.left), ...this.evaluate(node.right)];
+      case ts.SyntaxKind.AmpersandAmpersandToken:
+      case ts.SyntaxKind.CommaToken:
+        return this.evaluate(node.right);
+      default:
+        return isAssignment(node) ? this.evaluate(node.right) : NOTHING;
+    }
+  }
+}

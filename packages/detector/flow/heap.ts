@@ -1,0 +1,126 @@
+import { CATALOGUE, memberShape, type Shape } from '../catalogue';
+import type { Binding, Scopes } from '../scopes';
+import { ts } from '../typescript';
+import { builtinPath } from './builtin-paths';
+import { Cell, Solver } from './solver';
+import { Local, NOTHING, type Builder, type Builtin, type Spawner, type Value, type Values } from './values';
+
+const COMPUTED_API = '[computed]';
+
+/** Holds the abstract values of one file. Equal values are the same object, so that cells stop growing. */
+export class Heap {
+  readonly solver = new Solver();
+  private readonly cells = new Map<Binding | ts.Node, Cell<Value>>();
+  private readonly locals = new Map<ts.Node, Local>();
+  private readonly standIns = new Map<Binding | ts.Node, Local>();
+  private readonly interned = new Map<string, Value>();
+  private readonly shapeIds = new Map<Shape, number>();
+
+  constructor(private readonly scopes: Scopes) {}
+
+  /** The cell of a variable, of a call's or function's result, or of what a parameter is passed. */
+  cell(owner: Binding | ts.Node): Cell<Value> {
+    let cell = this.cells.get(owner);
+    if (!cell) this.cells.set(owner, (cell = new Cell(this.solver)));
+    return cell;
+  }
+
+  variable(binding: Binding): Values {
+    const assigned = this.cell(binding).read();
+    if (binding.declaration) return assigned;
+    const runtime = CATALOGUE.find(({ global }) => global === binding.name);
+    if (runtime) return [...assigned, this.spawner({ module: binding.name, api: '', shape: runtime.shape })];
+    return [...assigned, ...this.builtin(binding.name)];
+  }
+
+  local(node: ts.Node): Local {
+    let local = this.locals.get(node);
+    if (!local) this.locals.set(node, (local = new Local(this.solver, node)));
+    return local;
+  }
+
+  /** A class's instances, or the object that a variable of unknown origin holds. */
+  standIn(owner: Binding | ts.Node, node: ts.Node): Local {
+    let local = this.standIns.get(owner);
+    if (!local) this.standIns.set(owner, (local = new Local(this.solver, node)));
+    return local;
+  }
+
+  spawner(spawner: Omit<Spawner, 'type'>): Spawner {
+    const { module, api, shape, configuredAt, boundAt } = spawner;
+    if (!this.shapeIds.has(shape)) this.shapeIds.set(shape, this.shapeIds.size);
+    const key = [module, api, this.shapeIds.get(shape), configuredAt?.end, boundAt?.end].join('\0');
+    return this.intern(key, { ...spawner, type: 'spawner' });
+  }
+
+  builder(module: string, api: string): Builder {
+    return this.intern(`builder\0${module}\0${api}`, { type: 'builder', module, api });
+  }
+
+  builtin(name: string): Builtin[] {
+    const path = builtinPath(name);
+    return path === undefined ? [] : [this.intern(path, { type: 'builtin', path })];
+  }
+
+  /** Reads a property. An undefined key is one that is computed. */
+  member(owners: Values, key: string | undefined): Values {
+    if (owners.length === 0) return NOTHING;
+    const found: Value[] = [];
+    const reached = new Set(owners);
+    for (const owner of reached) {
+      found.push(...this.ownMember(owner, key));
+      if (owner.type !== 'local' || (key !== undefined && owner.ownKeys.has(key))) continue;
+      for (const source of owner.sources.read()) reached.add(source);
+    }
+    return found;
+  }
+
+  /** What iterating over the values gives. */
+  elements(owners: Values): Values {
+    return owners.flatMap((owner) => (owner.type === 'local' ? owner.contents.read() : NOTHING));
+  }
+
+  private ownMember(owner: Value, key: string | undefined): Values {
+    switch (owner.type) {
+      case 'local':
+        return key === undefined ? owner.contents.read() : [...owner.field(key).read(), ...owner.unkeyed.read()];
+      case 'builder':
+        return [key === 'default' ? owner : this.builder(owner.module, key ?? COMPUTED_API)];
+      case 'spawner':
+        return this.spawnerMember(owner, key);
+      case 'builtin':
+        if (key === undefined) return NOTHING;
+        if (owner.path === 'globalThis') return this.variable(this.scopes.global(key));
+        return key === 'default' ? [owner] : this.builtin(`${owner.path}.${key}`);
+    }
+  }
+
+  private spawnerMember(owner: Spawner, key: string | undefined): Values {
+    const { module, api, shape } = owner;
+    if (key === 'default' && api === '') return [owner];
+    if (key === undefined) {
+      // Nearly all of child_process spawns, and `exec[promisify.custom]` is exec. Little of any other module does.
+      if (module === 'child_process' && api === '') {
+        return [this.spawner({ module, api: COMPUTED_API, shape: ANY_CHILD_PROCESS_API })];
+      }
+      return shape.signature ? [owner] : NOTHING;
+    }
+    const member = memberShape(shape, key);
+    if (!member) return api === '' ? this.builtin(`${module}.${key}`) : NOTHING;
+    const isQualified = api !== '' && shape.signature && member.signature;
+    return [
+      this.spawner({ module, api: isQualified ? `${api}.${key}` : member.signature ? key : api || key, shape: member }),
+    ];
+  }
+
+  private intern<Interned extends Value>(key: string, value: Interned): Interned {
+    if (!this.interned.has(key)) this.interned.set(key, value);
+    return this.interned.get(key) as Interned;
+  }
+}
+
+const ANY_CHILD_PROCESS_API: Shape = { signature: 'file' };
+
+export function isPlainObject(value: Value): boolean {
+  return value.type === 'local' && ts.isObjectLiteralExpression(value.node);
+}

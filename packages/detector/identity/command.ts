@@ -1,0 +1,78 @@
+import type { Signature } from '../catalogue';
+import type { Scopes } from '../scopes';
+import { isFunctionValue, lastName, literalText, propertyValue, unwrap } from '../syntax';
+import { ts } from '../typescript';
+
+/** Stands for a part of the command that is computed at run time. */
+const COMPUTED = '\0';
+const PREVIEW_LENGTH = 60;
+
+/** The arguments that say what runs, without options and callbacks. */
+export function commandArguments(signature: Signature, args: readonly ts.Expression[], scopes: Scopes): ts.Node[] {
+  const [first, second, third] = args;
+  if (!first || signature === 'none') return [];
+  if (signature === 'line') return [first];
+  if (signature === 'argv') return [propertyValue(first, 'cmd') ?? first];
+  if (signature === 'words') return args.filter((arg) => !isOptions(arg, scopes));
+  const hasOptionsAfter = third !== undefined && !isFunctionValue(unwrap(third));
+  const list = second && !hasOptionsAfter && isOptions(second, scopes) ? undefined : second;
+  const rest = list ?? (signature === 'args-option' ? propertyValue(second, 'args') : undefined);
+  return rest && !isEmpty(unwrap(rest)) ? [first, rest] : [first];
+}
+
+/** The one executable that runs, if the source spells it out. */
+export function executableOf([first]: ts.Node[], isCommandLine: boolean): string | null {
+  const head = first && unwrap(first);
+  if (!head) return null;
+  if (!isCommandLine) return literalText(ts.isArrayLiteralExpression(head) ? head.elements[0] : head) ?? null;
+  // `mkfifo a && curl b` must not pass as mkfifo.
+  const line = sketch(head).replace(/\d*[<>]&[\d-]|&>/g, ' ');
+  if (/\$\(|`|[<>]\(/.test(line)) return null;
+  const unquoted = line.replace(/"[^"]*"|'[^']*'/g, (quoted) => quoted.replace(/[;&|\n]/g, ' '));
+  const executables = new Set(
+    unquoted
+      .split(/[;&|\n]+/)
+      .filter((part) => part.trim())
+      .map(firstWord),
+  );
+  const [only] = executables;
+  return executables.size === 1 && only && !/[\0$]/.test(only) ? only : null;
+}
+
+export function previewOf(command: ts.Node[]): string {
+  const characters = [...command.map(sketch).join(' ').replaceAll(COMPUTED, '…').replace(/\s+/g, ' ').trim()];
+  return characters.length > PREVIEW_LENGTH
+    ? `${characters.slice(0, PREVIEW_LENGTH).join('').trimEnd()}…`
+    : characters.join('');
+}
+
+function isOptions(arg: ts.Expression, scopes: Scopes): boolean {
+  const value = scopes.initialValue(arg);
+  if (ts.isObjectLiteralExpression(value) || isFunctionValue(value)) return true;
+  if (ts.isArrayLiteralExpression(value)) return false;
+  const named = unwrap(arg);
+  const name = lastName(ts.isCallExpression(named) ? named.expression : named) ?? '';
+  return /(?:opts|options|config|callback)$|^(?:cb|done)$/i.test(name);
+}
+
+function isEmpty(node: ts.Node): boolean {
+  if (ts.isArrayLiteralExpression(node)) return node.elements.length === 0;
+  return node.kind === ts.SyntaxKind.NullKeyword || (ts.isIdentifier(node) && node.text === 'undefined');
+}
+
+function sketch(expression: ts.Node): string {
+  let node = unwrap(expression);
+  let tail = '';
+  while (ts.isBinaryExpression(node) && node.operatorToken.kind === ts.SyntaxKind.PlusToken) {
+    tail = sketch(node.right) + tail;
+    node = unwrap(node.left);
+  }
+  if (ts.isArrayLiteralExpression(node)) return node.elements.map(sketch).join(' ') + tail;
+  if (!ts.isTemplateExpression(node)) return (literalText(node) ?? COMPUTED) + tail;
+  return node.head.text + node.templateSpans.map(({ literal }) => COMPUTED + literal.text).join('') + tail;
+}
+
+function firstWord(command: string): string | undefined {
+  const words = command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.find((word) => !/^\w+=/.test(word))?.replace(/["']/g, '');
+}

@@ -1,0 +1,52 @@
+import {
+  calleeOf,
+  isAccess,
+  isAssignment,
+  isInvocation,
+  lastName,
+  literalText,
+  outermost,
+  propertyName,
+  propertyValue,
+  unwrap,
+} from '../syntax';
+import { ts } from '../typescript';
+
+const TEST_FUNCTION = /^[xf]?(?:it|test|describe|suite|context|specify|bench|step)(?![a-z])|(?:It|Test|Describe)$/;
+
+/** The nearest enclosing test title or function name. */
+export function scopeTitle(node: ts.Node): string | null {
+  for (let owner = node.parent; !ts.isSourceFile(owner); owner = owner.parent) {
+    const title = ts.isFunctionLike(owner) ? (testTitle(owner) ?? functionName(owner)) : undefined;
+    if (title) return title.replace(/\s+/g, ' ').trim() || null;
+  }
+  return null;
+}
+
+function testTitle(body: ts.Node): string | undefined {
+  // Deno.test({ name, fn() {} })
+  const property = ts.isPropertyAssignment(body.parent) ? body.parent : body;
+  const options = ts.isObjectLiteralExpression(property.parent) ? property.parent : undefined;
+  const call = outermost(options ?? body).parent;
+  if (!ts.isCallExpression(call) || !isTestFunction(calleeOf(call))) return undefined;
+  const title = propertyValue(call.arguments[0], 'name') ?? call.arguments[0];
+  const inner = title && unwrap(title);
+  if (!inner || !ts.isTemplateExpression(inner)) return literalText(inner);
+  return inner.head.text + inner.templateSpans.map(({ literal }) => `…${literal.text}`).join('');
+}
+
+function isTestFunction(callee: ts.Node): boolean {
+  if (TEST_FUNCTION.test(lastName(callee) ?? '')) return true;
+  if (isInvocation(callee)) return isTestFunction(calleeOf(callee));
+  return isAccess(callee) && isTestFunction(unwrap(callee.expression));
+}
+
+function functionName(node: ts.SignatureDeclaration): string | undefined {
+  if (node.name) return propertyName(node.name);
+  if (ts.isConstructorDeclaration(node)) return node.parent.name?.text;
+  const holder = outermost(node).parent;
+  if (ts.isVariableDeclaration(holder) || ts.isPropertyAssignment(holder) || ts.isPropertyDeclaration(holder)) {
+    return propertyName(holder.name);
+  }
+  return isAssignment(holder) ? lastName(unwrap(holder.left)) : undefined;
+}

@@ -1,0 +1,44 @@
+import type { Scopes } from '../scopes';
+import { propertyName, unwrap } from '../syntax';
+import { ts } from '../typescript';
+
+/**
+ * An expression as a list of tokens that no formatter changes. This is part of the list format: it uses no numeric
+ * syntax kinds, which shift between TypeScript releases.
+ */
+export function tokensOf(expression: ts.Node, scopes: Scopes): string[] {
+  const tokens: string[] = [];
+  const pending: (ts.Node | string)[] = [expression];
+  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+    if (typeof next === 'string') tokens.push(next);
+    else for (const part of partsOf(unwrap(next), scopes).toReversed()) pending.push(part);
+  }
+  return tokens;
+}
+
+function partsOf(node: ts.Node, scopes: Scopes): readonly (ts.Node | string)[] {
+  if (ts.isIdentifier(node)) return [scopes.originalName(node)];
+  if (ts.isStringLiteralLike(node) || ts.isTemplateLiteralToken(node)) {
+    return [JSON.stringify(node.text.replace(/^node:/, ''))];
+  }
+  if (ts.isNumericLiteral(node) || ts.isBigIntLiteral(node) || ts.isPrivateIdentifier(node))
+    return [node.text.toLowerCase()];
+  if (ts.isRegularExpressionLiteral(node)) return [node.text.replace(/\w*$/, (flags) => [...flags].sort().join(''))];
+  if (ts.isPropertyAccessExpression(node)) return [node.expression, '.', node.name.text];
+  if (ts.isElementAccessExpression(node)) return [node.expression, '[', node.argumentExpression, ']'];
+  if (ts.isCallExpression(node)) return [node.expression, '(', ...node.arguments, ')'];
+  if (ts.isNewExpression(node)) return ['new', node.expression, '(', ...(node.arguments ?? []), ')'];
+  if (ts.isArrayLiteralExpression(node)) return ['[', ...node.elements, ']'];
+  if (ts.isObjectLiteralExpression(node)) return ['{', ...node.properties, '}'];
+  if (ts.isSpreadElement(node) || ts.isSpreadAssignment(node)) return ['...', node.expression];
+  if (ts.isPropertyAssignment(node)) return [propertyName(node.name) ?? node.name, ':', node.initializer];
+  if (ts.isShorthandPropertyAssignment(node)) return [node.name.text, ':', node.name];
+  if (ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node))
+    return [ts.tokenToString(node.operator) ?? '', node.operand];
+  const text = ts.tokenToString(node.kind);
+  if (text !== undefined && (ts.isExpression(node) || !ts.isTypeNode(node))) return [text];
+  if (ts.isTypeNode(node) || ts.isTypeParameterDeclaration(node)) return [];
+  const children: ts.Node[] = [];
+  ts.forEachChild(node, (child) => void children.push(child));
+  return children;
+}

@@ -1,0 +1,48 @@
+import { posix } from 'node:path';
+import { DEFAULT_BUILDER, libraryNamed, type Shape } from './catalogue';
+import type { CustomSpawner, DetectorOptions } from './site';
+
+export type ModuleIdentity =
+  | { type: 'spawner'; module: string; shape: Shape; definesGlobals: boolean }
+  | { type: 'builder'; module: string }
+  | { type: 'other'; module: string };
+
+// Deno names packages as npm:execa@9 or https://esm.sh/execa@9.
+const SPECIFIER = /^(?:node:|npm:\/?|https:\/\/[^/]+\/)?((?:@[^/@]+\/)?[^/@]+)(?:@[^/]*)?(?:\/(.*))?$/;
+const MAIN_ENTRIES = /^(?:core|(?:lib\/|dist\/)?index(?:\.[cm]?js)?)$/;
+
+/** What an import in `file` refers to. The catalogue comes first, so no config can declare a raw spawner hermetic. */
+export function identifyModule(specifier: string, file: string, options: DetectorOptions): ModuleIdentity {
+  const [, name = specifier, subpath] = SPECIFIER.exec(specifier) ?? [];
+  const library = libraryNamed(name);
+  const definesGlobals = subpath !== undefined && subpath === library?.globalsEntry;
+  if (library && (subpath === undefined || definesGlobals || MAIN_ENTRIES.test(subpath))) {
+    return { type: 'spawner', module: library.global ?? name, shape: library.shape, definesGlobals };
+  }
+
+  const target = isRelative(specifier) ? modulePath(posix.join(posix.dirname(file), specifier)) : bare(specifier);
+  const isTarget = (module: string): boolean => (isRelative(module) ? modulePath(module) : bare(module)) === target;
+  const custom = options.spawners.filter(({ module }) => isTarget(module));
+  if (custom[0]) return { type: 'spawner', module: custom[0].module, shape: shapeOf(custom), definesGlobals: false };
+  const builder = [DEFAULT_BUILDER, options.builder].find(isTarget);
+  return builder ? { type: 'builder', module: builder } : { type: 'other', module: target };
+}
+
+export function isRelative(specifier: string): boolean {
+  return /^\.\.?(?:\/|$)/.test(specifier);
+}
+
+/** One spelling for ./a, ./a.js, ./a.ts and ./a/index.js. */
+export function modulePath(path: string): string {
+  return `./${posix.normalize(path)}`.replace(/\.[cm]?[jt]sx?$/, '').replace(/\/(?:index)?$/, '');
+}
+
+function bare(specifier: string): string {
+  return specifier.replace(/^(?:node|npm):/, '');
+}
+
+function shapeOf(spawners: CustomSpawner[]): Shape {
+  const names = spawners.flatMap((spawner) => spawner.exports);
+  const members = Object.fromEntries(names.map((name): [string, Shape] => [name, { signature: 'file' }]));
+  return { members, signature: names.includes('default') ? 'file' : undefined };
+}

@@ -1,0 +1,55 @@
+import { posix } from 'node:path';
+import { CATALOGUE, DEFAULT_BUILDER } from './catalogue';
+import { isRelative, modulePath } from './modules';
+import type { DetectorOptions } from './site';
+
+const PACKAGE = new RegExp(`['"\`:/](?:${CATALOGUE.map(({ name }) => name).join('|')})['"\`@/]`);
+
+// `Deno.test` is in every Deno test, so a global counts only beside a spawning member or when used some other way.
+const RUNTIMES = CATALOGUE.flatMap(({ global, shape }) => {
+  if (!global) return [];
+  const members = Object.keys(shape.members ?? {})
+    .map(escapeRegExp)
+    .join('|');
+  return { use: new RegExp(`\\b${global}\\b(?!\\.(?!${members})\\w)`), member: new RegExp(members) };
+});
+
+const ESCAPE = /\\(?:x([\da-f]{2})|u([\da-f]{4})|u\{0*([\da-f]{1,4})\}|([0-7]{1,3})|\r\n|[\r\n\u2028\u2029]|(.))/gi;
+
+/** False only for text that can hold no site, which spares most files the parser. */
+export function namesSpawner(text: string, options: DetectorOptions): boolean {
+  return mentions(text, options) || (text.includes('\\') && mentions(text.replace(ESCAPE, unescape), options));
+}
+
+function mentions(text: string, options: DetectorOptions): boolean {
+  return (
+    PACKAGE.test(text) ||
+    RUNTIMES.some(({ use, member }) => use.test(text) && member.test(text)) ||
+    options.spawners.some(({ module }) => mayImport(text, module)) ||
+    // A builder call is a site only when it is given the environment.
+    (text.includes('env') && (text.includes(DEFAULT_BUILDER) || mayImport(text, options.builder)))
+  );
+}
+
+function mayImport(text: string, module: string): boolean {
+  if (!isRelative(module)) return text.includes(module.replace(/^(?:node|npm):/, ''));
+  // From inside its own folder, an index module is imported without its name.
+  return text.includes(posix.basename(modulePath(module))) || /['"`][./]+(?:index[.\w]*)?['"`]/.test(text);
+}
+
+function unescape(
+  _escape: string,
+  byte?: string,
+  unit?: string,
+  point?: string,
+  octal?: string,
+  self?: string,
+): string {
+  const hex = byte ?? unit ?? point;
+  if (hex) return String.fromCharCode(parseInt(hex, 16));
+  return octal ? String.fromCharCode(parseInt(octal, 8)) : (self ?? '');
+}
+
+function escapeRegExp(text: string): string {
+  return text.replace(/\W/g, '\\$&');
+}

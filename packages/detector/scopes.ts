@@ -1,0 +1,110 @@
+import { hasModifier, literalText, unwrap } from './syntax';
+import { ts } from './typescript';
+
+export interface Binding {
+  name: string;
+  /** Absent for a global. */
+  declaration?: ts.Node;
+}
+
+/** Resolves a name to its declaration by JavaScript's scoping rules. */
+export class Scopes {
+  private readonly byScope = new Map<ts.Node, Map<string, Binding>>();
+  private readonly globals = new Map<string, Binding>();
+
+  constructor(nodes: readonly ts.Node[]) {
+    for (const node of nodes) {
+      const scope = scopeDeclaredIn(node);
+      const name = scope && (node as ts.NamedDeclaration).name;
+      if (!name || !ts.isIdentifier(name)) continue;
+      const bindings = this.byScope.get(scope) ?? new Map<string, Binding>();
+      this.byScope.set(scope, bindings);
+      if (!bindings.has(name.text)) bindings.set(name.text, { name: name.text, declaration: node });
+    }
+  }
+
+  resolve(identifier: ts.Identifier): Binding {
+    const name = identifier.text;
+    for (let node: ts.Node | undefined = identifier.parent; node; node = node.parent as ts.Node | undefined) {
+      const binding = this.byScope.get(node)?.get(name);
+      if (binding) return binding;
+    }
+    return this.global(name);
+  }
+
+  global(name: string): Binding {
+    const binding = this.globals.get(name) ?? { name };
+    this.globals.set(name, binding);
+    return binding;
+  }
+
+  /** What a variable is declared with, or the expression itself. */
+  initialValue(node: ts.Node): ts.Node {
+    const inner = unwrap(node);
+    const declaration = ts.isIdentifier(inner) ? this.resolve(inner).declaration : undefined;
+    const isVariable = declaration && ts.isVariableDeclaration(declaration);
+    return isVariable && declaration.initializer ? unwrap(declaration.initializer) : inner;
+  }
+
+  /** A literal, or a `const` that holds one. */
+  constantText(node: ts.Node | undefined): string | undefined {
+    const inner = node && unwrap(node);
+    if (!inner || !ts.isIdentifier(inner)) return literalText(inner);
+    const { declaration } = this.resolve(inner);
+    const isConstant =
+      declaration && ts.isVariableDeclaration(declaration) && declaration.parent.flags & ts.NodeFlags.Const;
+    return isConstant ? literalText(declaration.initializer) : undefined;
+  }
+
+  /** The exported name behind `import { name as alias }`, or the identifier's own. */
+  originalName(identifier: ts.Identifier): string {
+    const { declaration } = this.resolve(identifier);
+    const imported = declaration && ts.isImportSpecifier(declaration) ? declaration.propertyName?.text : undefined;
+    return imported === undefined || imported === 'default' ? identifier.text : imported;
+  }
+}
+
+function scopeDeclaredIn(node: ts.Node): ts.Node | undefined {
+  switch (node.kind) {
+    case ts.SyntaxKind.VariableDeclaration:
+    case ts.SyntaxKind.BindingElement:
+    case ts.SyntaxKind.Parameter:
+      return variableScope(node);
+    case ts.SyntaxKind.FunctionExpression:
+    case ts.SyntaxKind.ClassExpression:
+      return node;
+    case ts.SyntaxKind.FunctionDeclaration:
+    case ts.SyntaxKind.ClassDeclaration:
+    case ts.SyntaxKind.EnumDeclaration:
+    case ts.SyntaxKind.ModuleDeclaration:
+    case ts.SyntaxKind.ImportClause:
+    case ts.SyntaxKind.ImportSpecifier:
+    case ts.SyntaxKind.NamespaceImport:
+    case ts.SyntaxKind.ImportEqualsDeclaration:
+      return isAmbient(node) ? undefined : ts.findAncestor(node.parent, isBlockScope);
+    default:
+      return undefined;
+  }
+}
+
+function variableScope(node: ts.Node): ts.Node | undefined {
+  const root = ts.isBindingElement(node) ? ts.walkUpBindingElementsAndPatterns(node) : node;
+  if (!ts.isVariableDeclarationList(root.parent)) return root.parent;
+  if (isAmbient(root.parent.parent)) return undefined;
+  return ts.findAncestor(root, root.parent.flags & ts.NodeFlags.BlockScoped ? isBlockScope : isFunctionScope);
+}
+
+/** `declare const Bun` describes the global; it does not shadow it. */
+function isAmbient(node: ts.Node): boolean {
+  return hasModifier(node, ts.SyntaxKind.DeclareKeyword);
+}
+
+function isFunctionScope(node: ts.Node): boolean {
+  return (
+    ts.isFunctionLike(node) || ts.isSourceFile(node) || ts.isModuleBlock(node) || ts.isClassStaticBlockDeclaration(node)
+  );
+}
+
+function isBlockScope(node: ts.Node): boolean {
+  return isFunctionScope(node) || ts.isBlock(node) || ts.isCaseBlock(node) || ts.isIterationStatement(node, false);
+}
