@@ -1,0 +1,39 @@
+import { DEFAULT_BUILDER } from '../detector/catalogue';
+import type { DetectorOptions } from '../detector/site';
+
+export const CONFIG_FILE = 'ratchet.config.json';
+export const LIST_FILE = 'PENDING_RAW_SPAWNS';
+
+/** `line` is where the entry stands in the config. */
+export interface Exclusion {
+  files: string[];
+  reason: string;
+  line: number;
+}
+
+export interface Allowance {
+  files?: string[];
+  command?: string;
+  fingerprint?: string;
+  reason: string;
+  line: number;
+}
+
+export interface Config extends DetectorOptions {
+  /** Absent for the default scope. */
+  include?: string[];
+  exclude: Exclusion[];
+  allow: Allowance[];
+  preserve: string[];
+  /** The line of each top-level key. */
+  lines: Record<string, number>;
+}
+
+export const DEFAULT_CONFIG: Config = {
+  exclude: [],
+  allow: [],
+  builder: DEFAULT_BUILDER,
+  spawners: [],
+  preserve: [],
+  lines: {},
+};

@@ -1,0 +1,9 @@
+import { decode } from '../files/text';
+import { DEFAULT_CONFIG, type Config } from './config';
+import type * as Parser from './parse-config';
+
+export function loadConfig(bytes: Buffer | undefined, file: string): Config {
+  if (!bytes) return DEFAULT_CONFIG;
+  const { parseConfig } = require('./parse-config') as typeof Parser;
+  return parseConfig(decode(bytes).text, file);
+}

@@ -1,0 +1,103 @@
+import { distance } from 'fastest-levenshtein';
+import type { JSONPath } from 'jsonc-parser';
+import * as v from 'valibot';
+import { identifyModule } from '../detector/modules';
+import { InputError } from '../errors';
+import { DEFAULT_CONFIG, type Config } from './config';
+import { JsonDocument } from './json';
+import { configSchema, type ConfigFile } from './schema';
+
+type Issue = v.BaseIssue<unknown>;
+
+/** `file` is the name to use in errors. */
+export function parseConfig(text: string, file: string): Config {
+  const document = new JsonDocument(text, file);
+  document.assertWellFormed();
+  if (Array.isArray(document.value))
+    throw new InputError('The config is a list.', 'Make it an object.', document.locate([]));
+  const { issues, output } = v.safeParse(configSchema, document.value);
+  if (issues) throw explain(issues.find(isUnknownKey) ?? issues[0], document);
+  const config = withDefaults(output as ConfigFile, document);
+  if (identifyModule(config.builder, '.', config).type === 'spawner') {
+    const remedy = 'Name a module that exports the hermetic functions, or remove the key.';
+    throw new InputError(`The builder "${config.builder}" is a raw spawner.`, remedy, document.locate(['builder']));
+  }
+  return config;
+}
+
+function withDefaults(file: ConfigFile, document: JsonDocument): Config {
+  const lineOf = (...path: JSONPath): number => document.locate(path).line;
+  return {
+    include: file.include,
+    exclude: (file.exclude ?? []).map((entry, index) => ({
+      ...entry,
+      files: [entry.files].flat(),
+      line: lineOf('exclude', index),
+    })),
+    allow: (file.allow ?? []).map((entry, index) => ({
+      ...entry,
+      files: entry.files === undefined ? undefined : [entry.files].flat(),
+      line: lineOf('allow', index),
+    })),
+    builder: file.builder ?? DEFAULT_CONFIG.builder,
+    spawners: file.spawners ?? [],
+    preserve: file.environment?.preserve ?? [],
+    lines: Object.fromEntries(Object.keys(file).map((key) => [key, lineOf(key)])),
+  };
+}
+
+function isUnknownKey(issue: Issue): boolean {
+  return issue.expected === 'never';
+}
+
+function pathOf(issue: Issue): JSONPath {
+  return (issue.path ?? []).map(({ key }) => key as string | number);
+}
+
+function explain(issue: Issue, document: JsonDocument): InputError {
+  const path = pathOf(issue);
+  const name =
+    path
+      .map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`))
+      .join('')
+      .slice(1) || 'The config';
+  const fail = (cause: string, remedy: string): InputError => new InputError(cause, remedy, document.locate(path));
+  const key = String(path.at(-1));
+
+  if (isUnknownKey(issue)) {
+    const known = keysAt(path.slice(0, -1));
+    const near = known.find((each) => distance(each, key.toLowerCase()) <= Math.max(2, each.length / 3));
+    return fail(`Unknown key "${key}".`, near ? `Did you mean "${near}"?` : `The keys here are ${known.join(', ')}.`);
+  }
+  const broken = issue.kind === 'validation' ? issue : issue.issues?.find(({ kind }) => kind === 'validation');
+  if (broken) return fail(name, broken.message);
+  if (issue.input === undefined) {
+    return fail(
+      `${name} is missing.`,
+      key === 'reason' ? 'Every exception needs one: add "reason": "…".' : `Add "${key}".`,
+    );
+  }
+  // The value itself is not shown: under "environment" it could be a secret.
+  return fail(`${name} has the wrong type.`, `Make it ${EXPECTED[issue.type] ?? 'an object, in { }'}.`);
+}
+
+const EXPECTED: Record<string, string> = {
+  string: 'a string, in double quotes',
+  array: 'a list, in [ ]',
+  union: 'a string or a list of strings',
+};
+
+interface Nested {
+  entries?: Record<string, Nested>;
+  wrapped?: Nested;
+  item?: Nested;
+}
+
+function keysAt(path: JSONPath): string[] {
+  let schema: Nested | undefined = configSchema as Nested;
+  for (const key of path) {
+    schema = typeof key === 'number' ? schema?.item : schema?.entries?.[key];
+    schema = schema?.wrapped ?? schema;
+  }
+  return Object.keys(schema?.entries ?? {}).filter((key) => key !== '$schema');
+}

@@ -1,0 +1,71 @@
+import * as v from 'valibot';
+
+const text = (what: string) => v.pipe(v.string(), v.regex(/\S/, `must not be blank. Give ${what}.`));
+
+const glob = v.pipe(
+  text('a path or glob'),
+  v.regex(/^(?!!)/, 'is a negated glob. Put those files under "exclude", with a reason.'),
+  v.regex(/^(?![A-Za-z]:|\/|\.\.(?:\/|$))/, 'points outside the project. Write it relative to this file.'),
+  v.regex(/^(?!.*\\(?:\w|\*\*))/, 'separates folders with a backslash. Use / on every system.'),
+);
+const files = v.pipe(
+  v.union([glob, v.pipe(v.array(glob), v.minLength(1, 'is empty. Give at least one path or glob.'))]),
+  v.description('A path, a folder or a glob, or a list of them, relative to this file.'),
+);
+const reason = v.pipe(text('the reason for this exception'), v.description('Why this exception is right.'));
+const names = v.array(text('a variable name'));
+
+const exclusion = v.strictObject({ files, reason });
+
+const allowance = v.pipe(
+  v.strictObject({
+    files: v.optional(files),
+    command: v.optional(v.pipe(text('an executable'), v.description('A literal executable, such as "mkfifo".'))),
+    fingerprint: v.optional(
+      v.pipe(
+        v.string(),
+        v.regex(/^[0-9a-f]{12}$/, 'is not a fingerprint. Copy one from `ratchet list --format json`.'),
+      ),
+    ),
+    reason,
+  }),
+  v.check(
+    (entry) => (entry.files ?? entry.command ?? entry.fingerprint) !== undefined,
+    'would allow everything. Give it "files", "command" or "fingerprint".',
+  ),
+);
+
+const spawner = v.strictObject({
+  module: text('a package name, or a path that starts with ./'),
+  exports: v.pipe(
+    v.array(text('an export name')),
+    v.minLength(1, 'is empty. Name the exports that spawn, or "default".'),
+  ),
+});
+
+const environment = v.strictObject({
+  preserve: v.optional(v.pipe(names, v.description('Variables that children inherit, if they are set.'))),
+  overrides: v.optional(v.pipe(v.record(v.string(), v.string()), v.description('Variables that every child gets.'))),
+  require: v.optional(v.pipe(names, v.description('Variables that children inherit and that must be set.'))),
+});
+
+const described = <Schema extends v.GenericSchema>(schema: Schema, description: string) =>
+  v.optional(v.pipe(schema, v.description(description)));
+
+export const configSchema = v.strictObject({
+  $schema: v.optional(v.string()),
+  include: described(
+    v.pipe(v.array(glob), v.minLength(1, 'is empty. Give at least one glob, or remove the key for the default scope.')),
+    'The files to scan. Replaces the default: tests and their helpers.',
+  ),
+  exclude: described(v.array(exclusion), 'Files to leave out of scope.'),
+  builder: described(
+    text('a package name, or a path that starts with ./'),
+    'The module that messages and fixes point to.',
+  ),
+  spawners: described(v.array(spawner), 'More modules that start processes.'),
+  allow: described(v.array(allowance), 'Raw spawns that may stay. Every selector of an entry must match.'),
+  environment: described(environment, 'What the builder gives to every child.'),
+});
+
+export type ConfigFile = v.InferOutput<typeof configSchema>;

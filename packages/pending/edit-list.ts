@@ -1,0 +1,33 @@
+import { randomBytes } from 'node:crypto';
+import { formatEntry, type Entry, type ListedEntry } from './entry';
+import { HEADER, ID_LINE, type List } from './list';
+
+export function newList(entries: Entry[]): string[] {
+  return [...HEADER, '', ...entries.flatMap(withId)];
+}
+
+/** Adds entries above the first id line, where they touch no line that another branch may prune. */
+export function addEntries({ lines, entries: listed }: List, entries: Entry[]): string[] {
+  const first = lines.findIndex((line, index) => ID_LINE.test(line.trim()) || index + 1 === listed[0]?.line);
+  const at = first < 0 ? lines.length : first;
+  return [...lines.slice(0, at), ...entries.flatMap(withId), ...lines.slice(at)];
+}
+
+/** Replaces entries in place, or drops those mapped to undefined. Id lines stay: git needs one between two edits. */
+export function changeEntries({ lines }: List, changes: Map<ListedEntry, Entry | undefined>): string[] {
+  const byLine = new Map([...changes].map(([{ line }, replacement]) => [line, replacement]));
+  return lines.flatMap((text, index) => {
+    if (!byLine.has(index + 1)) return [text];
+    const replacement = byLine.get(index + 1);
+    return replacement ? [formatEntry(replacement)] : [];
+  });
+}
+
+export function dropBareIds(lines: string[]): string[] {
+  return lines.filter((line, index) => !ID_LINE.test(line.trim()) || /^\s*[^#\s]/.test(lines[index + 1] ?? ''));
+}
+
+// Ids are random: ones derived from the entry repeat for identical calls, and git then pairs the wrong lines.
+function withId(entry: Entry): string[] {
+  return [`#${randomBytes(4).toString('hex')}`, formatEntry(entry)];
+}

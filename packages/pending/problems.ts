@@ -1,0 +1,72 @@
+import { CONFIG_FILE, LIST_FILE, type Allowance } from '../config/config';
+import { nameOf } from '../detector/advice';
+import type { Site } from '../detector/site';
+import type { ListedEntry } from './entry';
+import type { Unparsable } from './standing';
+
+export type Severity = 'error' | 'warning';
+export type ProblemKind = 'new' | 'stale' | 'stale-allow' | 'moved' | 'grown' | 'hidden' | 'loosened' | 'unparsable';
+
+export interface Problem {
+  kind: ProblemKind;
+  severity: Severity;
+  file: string;
+  line: number;
+  column: number;
+  cause: string;
+  remedy: string;
+  site?: Site;
+  /** Other paths whose change can cause it, so that `check FILES` shows it for them too. */
+  related: string[];
+}
+
+export const PRUNE = 'Run `ratchet prune`.';
+
+export function describeSite(site: Site): string {
+  return site.preview && site.kind === 'call' ? `${nameOf(site)} (${site.preview})` : nameOf(site);
+}
+
+export function atSite(site: Site): Pick<Problem, 'file' | 'line' | 'column' | 'site'> {
+  return { file: site.file, line: site.line, column: site.column, site };
+}
+
+/** The remedy depends on the file's module syntax, so whoever has its text adds that. */
+export function newProblem(site: Site): Problem {
+  const cause = `New raw spawn: ${describeSite(site)}.`;
+  return { kind: 'new', severity: 'error', ...atSite(site), cause, remedy: '', related: [LIST_FILE, CONFIG_FILE] };
+}
+
+export function movedProblem(site: Site, entry: ListedEntry): Problem {
+  const cause = `${describeSite(site)} is listed under ${entry.file}, and is now here.`;
+  return { kind: 'moved', severity: 'error', ...atSite(site), cause, remedy: PRUNE, related: [entry.file, LIST_FILE] };
+}
+
+export function staleProblem(entry: ListedEntry, isNowAllowed: boolean, severity: Severity): Problem {
+  const cause = `${entry.label} in ${entry.file} ${isNowAllowed ? 'is allowed now, so it needs no entry' : 'is gone'}.`;
+  const related = [entry.file, CONFIG_FILE];
+  return { kind: 'stale', severity, file: LIST_FILE, line: entry.line, column: 1, cause, remedy: PRUNE, related };
+}
+
+export function staleAllowProblem({ line, reason, files = [] }: Allowance, severity: Severity): Problem {
+  const cause = `The "allow" entry "${reason}" covers no raw spawn.`;
+  return {
+    kind: 'stale-allow',
+    severity,
+    file: CONFIG_FILE,
+    line,
+    column: 1,
+    cause,
+    remedy: 'Remove it.',
+    related: files,
+  };
+}
+
+export function unparsableProblem({ file, line, column, message }: Unparsable): Problem {
+  const cause = `This file does not parse, so its spawns cannot be found: ${message}`;
+  const remedy = `Mend it, or add to "exclude" in ${CONFIG_FILE}: ${exclusionFor(file)}`;
+  return { kind: 'unparsable', severity: 'error', file, line, column, cause, remedy, related: [] };
+}
+
+export function exclusionFor(file: string, reason = 'does not parse, and is never run'): string {
+  return `{ "files": ${JSON.stringify(file)}, "reason": "${reason}" }`;
+}

@@ -1,0 +1,69 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONFIG_FILE, LIST_FILE } from '../../packages/config/config';
+import { isTestPath } from '../../packages/config/default-scope';
+import { defaultRootOf, projectRootOf } from '../../packages/config/root';
+import { InputError } from '../../packages/errors';
+import { relativePath, writeAtomically } from '../../packages/files/disk';
+import { newList } from '../../packages/pending/edit-list';
+import { entryFor } from '../../packages/pending/entry';
+import { exclusionFor } from '../../packages/pending/problems';
+import { standingOf } from '../../packages/pending/standing';
+import { writeList } from '../list-file';
+import { assertFilesFound, readProject, type Project } from '../project';
+import { count } from '../reporters/words';
+import { workTree } from '../snapshots/work-tree';
+
+const STARTER_CONFIG = `{
+  "$schema": "./node_modules/spawn-ratchet/ratchet.schema.json",
+  // Files to leave out, such as { "files": "test/inputs/**", "reason": "formatter inputs, never run" }
+  "exclude": [],
+  // Raw spawns that may stay, such as { "command": "mkfifo", "reason": "reads no configuration" }
+  "allow": []
+}
+`;
+
+const NEXT_STEPS = `Commit both files, then hold the line:
+
+  eslint.config.js   import ratchet from 'spawn-ratchet/eslint';
+                     export default [ratchet.configs.recommended];
+  CI                 npx --no spawn-ratchet check
+  pre-commit hook    npx --no spawn-ratchet check --staged
+  test set-up file   import 'spawn-ratchet/hermetic/setup';`;
+
+/** Returns what to tell the user. */
+export function init(cwd: string): string {
+  const root = projectRootOf(cwd) ?? rootForNewProject(cwd);
+  const shown = (name: string): string => relativePath(cwd, join(root, name));
+  if (existsSync(join(root, LIST_FILE))) {
+    const remedy = 'Run `ratchet prune` to drop what is fixed, or `ratchet adopt` after widening the scope.';
+    throw new InputError(`${shown(LIST_FILE)} exists already, and is never overwritten.`, remedy);
+  }
+  const project = readProject({ root, cwd }, workTree(root));
+  assertFilesFound(project);
+  if (project.unparsable.length > 0) throw unparsableError(project, shown);
+
+  const { unlisted } = standingOf(project);
+  if (!project.isConfigured) writeAtomically(join(root, CONFIG_FILE), STARTER_CONFIG);
+  writeList(root, newList(unlisted.map(entryFor)));
+  const written = project.isConfigured ? shown(LIST_FILE) : `${shown(CONFIG_FILE)} and ${shown(LIST_FILE)}`;
+  const found = `${count(unlisted.length, 'raw spawn')} pending in ${count(project.files.length, 'test file')}`;
+  return `Wrote ${written}: ${found}.\n\n${NEXT_STEPS}`;
+}
+
+/** The working folder, unless that is a test folder of the package around it. */
+function rootForNewProject(cwd: string): string {
+  const around = defaultRootOf(cwd);
+  return isTestPath(`${relativePath(around, cwd)}/`) ? around : cwd;
+}
+
+function unparsableError({ unparsable, isConfigured }: Project, shown: (path: string) => string): InputError {
+  const places = unparsable.map(({ file, line, column, message }) => `  ${shown(file)}:${line}:${column}: ${message}`);
+  const entries = unparsable.map(({ file }) => `    ${exclusionFor(file)}`);
+  const cause = `Nothing was written, because the spawns in these files cannot be found until they parse:\n${places.join('\n')}\n`;
+  const where = isConfigured ? `add these entries to ${shown(CONFIG_FILE)}` : `save this as ${shown(CONFIG_FILE)}`;
+  return new InputError(
+    cause,
+    `\nMend them, or ${where}, and run \`ratchet init\` again:\n{\n  "exclude": [\n${entries.join(',\n')}\n  ]\n}`,
+  );
+}

@@ -1,0 +1,46 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { cannot } from '../packages/files/disk';
+import { exitCodeOf, type Outcome } from './outcome';
+import { realPath } from './places';
+import { json } from './reporters/json';
+import { NO_PAINT, paintFor, printableLines } from './reporters/terminal';
+import { checkText, listText } from './reporters/text';
+
+export interface Delivery {
+  format: string;
+  output?: string;
+}
+
+/** Prints or saves an outcome, and sets the exit code. */
+export function deliver(command: 'list' | 'check', outcome: Outcome, { format, output }: Delivery): void {
+  const cwd = realPath(process.cwd(), '.');
+  const text = command === 'list' ? listText : checkText;
+  const reporter = format === 'json' ? json : text;
+  const hasFindings = outcome.files > 0 || outcome.error === undefined;
+  const isTextOnScreen = output !== undefined || reporter === text;
+
+  if (output !== undefined) saveReport(output, reporter(outcome, { cwd, paint: NO_PAINT }));
+  if (!isTextOnScreen) process.stdout.write(reporter(outcome, { cwd, paint: NO_PAINT }));
+  else if (hasFindings) process.stdout.write(text(outcome, { cwd, paint: paintFor(process.stdout) }));
+  if (outcome.error !== undefined) complain(outcome.error);
+  process.exitCode = exitCodeOf(outcome);
+}
+
+/** Not atomic, so that it can be a pipe or /dev/stdout. */
+export function saveReport(path: string, report: string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, report);
+  } catch (error) {
+    throw cannot('write', path, error);
+  }
+}
+
+export function say(message: string): void {
+  process.stdout.write(`${printableLines(message)}\n`);
+}
+
+export function complain(message: string): void {
+  process.stderr.write(`${paintFor(process.stderr)('red', 'ratchet:')} ${printableLines(message)}\n`);
+}

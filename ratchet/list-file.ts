@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import { LIST_FILE } from '../packages/config/config';
+import { InputError } from '../packages/errors';
+import { readIfPresent, writeAtomically } from '../packages/files/disk';
+import { decode, lineEndOf } from '../packages/files/text';
+import type { List } from '../packages/pending/list';
+import { unparsableProblem } from '../packages/pending/problems';
+import { assertFilesFound, type Project } from './project';
+
+/** Keeps the file's encoding and line ends, and leaves it untouched if nothing changed. */
+export function writeList(root: string, lines: string[]): void {
+  const path = join(root, LIST_FILE);
+  const before = readIfPresent(path);
+  const { text, encode } = decode(before ?? Buffer.alloc(0));
+  const lineEnd = lineEndOf(text);
+  const after = encode(lines.join(lineEnd) + lineEnd);
+  if (!before?.equals(after)) writeAtomically(path, after);
+}
+
+/** The list, if the scan is sound enough to edit it by. A call may have moved into a file that does not parse. */
+export function editableList(project: Project): List {
+  if (!project.list)
+    throw new InputError(`There is no ${LIST_FILE} in ${project.root}.`, 'Run `ratchet init`, or restore it from git.');
+  assertFilesFound(project);
+  const [broken] = project.unparsable.map(unparsableProblem);
+  if (broken) throw new InputError(broken.cause, `The list is unchanged. ${broken.remedy}`, broken);
+  return project.list;
+}

@@ -1,0 +1,62 @@
+import { Command, Option } from 'commander';
+import { VERSION } from '../packages/files/manifest';
+import type * as Check from './commands/check';
+import type * as Init from './commands/init';
+import type * as List from './commands/list';
+import type * as Prune from './commands/prune';
+import { deliver, say, type Delivery } from './deliver';
+import { projectRoots, realPath } from './places';
+import type { ProjectPlace } from './project';
+
+const EXIT_CODES = '\nExit codes: 0 fine, 1 findings, 2 could not judge.';
+
+/** Each command's code is loaded only when it runs. */
+export function createProgram(): Command {
+  const cwd = realPath(process.cwd(), '.');
+  const places = (): ProjectPlace[] => projectRoots(cwd).map((root) => ({ root, cwd }));
+  const program = new Command('ratchet')
+    .description('Finds raw child-process spawns in tests and holds them to a list that may only shrink.')
+    .version(VERSION)
+    .exitOverride()
+    .showHelpAfterError('Add --help for the usage.')
+    .addHelpText('after', `\nStart with \`ratchet list\`, which needs no set-up, then \`ratchet init\`.${EXIT_CODES}`);
+
+  program
+    .command('list')
+    .description('show every raw spawn and its status')
+    .argument('[files...]', 'show only these files or folders')
+    .addOption(formatOption(['text', 'json']))
+    .action((files: string[], options: Delivery) => {
+      deliver('list', (require('./commands/list') as typeof List).list({ cwd, files }), options);
+    });
+
+  program
+    .command('init')
+    .description('write ratchet.config.json, and freeze the raw spawns of today in PENDING_RAW_SPAWNS')
+    .action(() => say((require('./commands/init') as typeof Init).init(cwd)));
+
+  program
+    .command('check')
+    .description('fail on a raw spawn that is not listed, or a list that is out of date')
+    .argument('[files...]', 'judge the whole project, but report only on these files or folders')
+    .addOption(formatOption(['text', 'json']))
+    .option('--output <file>', 'write the report to a file')
+    .addHelpText('after', EXIT_CODES)
+    .action((files: string[], options: Delivery) => {
+      deliver('check', (require('./commands/check') as typeof Check).check({ cwd, files }), options);
+    });
+
+  program
+    .command('prune')
+    .description('drop the entries that are fixed and re-point those that moved; never adds')
+    .option('--compact', 'also drop the bare #id lines; open branches that edit the list may then conflict')
+    .action((options: { compact?: boolean }) => {
+      for (const place of places()) say((require('./commands/prune') as typeof Prune).prune(place, options));
+    });
+
+  return program;
+}
+
+function formatOption(formats: string[]): Option {
+  return new Option('--format <format>', 'how to report').choices(formats).default('text');
+}

@@ -1,0 +1,91 @@
+import { dirname, join } from 'node:path';
+import { CONFIG_FILE, LIST_FILE } from '../packages/config/config';
+import { isWithin } from '../packages/config/globs';
+import { loadConfig } from '../packages/config/load';
+import { nearestWith, nestedRootsIn } from '../packages/config/root';
+import { Scope } from '../packages/config/scope';
+import { InputError } from '../packages/errors';
+import { readIfPresent, relativePath } from '../packages/files/disk';
+import { gitTopOf } from '../packages/files/git';
+import { decode } from '../packages/files/text';
+import { parseList, type List } from '../packages/pending/list';
+import { exclusionFor } from '../packages/pending/problems';
+import type { State } from '../packages/pending/standing';
+import { scan } from './scan';
+import { readOne, type Snapshot } from './snapshots/snapshot';
+
+/** One snapshot of a project, read and scanned. */
+export interface Project extends State {
+  root: string;
+  snapshot: Snapshot;
+  /** The paths in scope. */
+  files: string[];
+  list: List | undefined;
+  isConfigured: boolean;
+}
+
+export interface ProjectPlace {
+  root: string;
+  /** Errors name files relative to this folder. */
+  cwd: string;
+}
+
+export function readProject(
+  { root, cwd }: ProjectPlace,
+  snapshot: Snapshot,
+  repairList = (text: string): string => text,
+): Project {
+  const shown = (path: string): string => relativePath(cwd, join(root, path));
+  const configBytes = readOne(snapshot, CONFIG_FILE);
+  const listBytes = readOne(snapshot, LIST_FILE);
+  const config = loadConfig(configBytes, shown(CONFIG_FILE));
+  const list = listBytes && parseList(repairList(decode(listBytes).text), shown(LIST_FILE));
+  const isConfigured = Boolean(configBytes ?? listBytes);
+  const scope = new Scope(config);
+
+  let paths = snapshot.paths.filter((path) => scope.has(path));
+  for (const nested of nestedRootsIn(snapshot.paths)) {
+    const own = paths.filter((path) => !isWithin(path, nested));
+    if (isConfigured && own.length < paths.length) throw nestingError(shown(CONFIG_FILE), nested);
+    paths = own;
+  }
+  if (isConfigured) refuseOuterScope({ root, cwd }, paths);
+
+  const listed = new Set(list?.entries.map(({ file }) => file));
+  return {
+    root,
+    snapshot,
+    config,
+    scope,
+    list,
+    entries: list?.entries,
+    isConfigured,
+    ...scan(snapshot, paths, config, listed),
+  };
+}
+
+/** An empty scan is far more often a wrong glob or folder than a project with no tests. */
+export function assertFilesFound({ root, files, config }: Project): void {
+  if (files.length > 0) return;
+  const remedy =
+    config.include || config.exclude.length > 0
+      ? `Check "include" and "exclude" in ${CONFIG_FILE}; their paths are relative to that file.`
+      : `Run this in your project, or say where its tests are in ${CONFIG_FILE}: { "include": ["checks/**"] }`;
+  throw new InputError(`No test files found in ${root}.`, remedy);
+}
+
+function refuseOuterScope({ root, cwd }: ProjectPlace, paths: string[]): void {
+  const outer =
+    gitTopOf(root) === root || dirname(root) === root ? undefined : nearestWith(dirname(root), [CONFIG_FILE]);
+  if (outer === undefined) return;
+  const outerConfig = relativePath(cwd, join(outer, CONFIG_FILE));
+  const nested = relativePath(outer, root);
+  const scope = new Scope(loadConfig(readIfPresent(join(outer, CONFIG_FILE)), outerConfig));
+  if (paths.some((path) => scope.has(`${nested}/${path}`))) throw nestingError(outerConfig, nested);
+}
+
+function nestingError(outerConfig: string, nested: string): InputError {
+  const cause = `${nested}/${CONFIG_FILE} is inside the scope of this config, and a file can have only one owner.`;
+  const remedy = `Remove one of the two, or add to "exclude" here: ${exclusionFor(nested, 'a project of its own')}`;
+  return new InputError(cause, remedy, { file: outerConfig, line: 1 });
+}

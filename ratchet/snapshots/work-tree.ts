@@ -1,0 +1,37 @@
+import { closeSync, constants, openSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONFIG_FILE, LIST_FILE } from '../../packages/config/config';
+import { errorCode } from '../../packages/errors';
+import { cannot, readIfPresent } from '../../packages/files/disk';
+import { listFiles } from '../../packages/files/list-files';
+import type { Snapshot } from './snapshot';
+
+const NOT_A_FILE = new Set(['ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP']);
+
+export function workTree(root: string): Snapshot {
+  const files = listFiles(root);
+  return {
+    paths: [...files.keys()],
+    *read(paths) {
+      for (const path of paths) {
+        const read = path === CONFIG_FILE || path === LIST_FILE ? readIfPresent : readUnlessLink;
+        const bytes = read(join(root, path));
+        if (bytes) yield [path, bytes];
+      }
+    },
+  };
+}
+
+// Git stores a link's target, not its content, and a file is judged under its real path.
+function readUnlessLink(path: string): Buffer | undefined {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    return readFileSync(descriptor);
+  } catch (error) {
+    if (NOT_A_FILE.has(errorCode(error) ?? '')) return undefined;
+    throw cannot('read', path, error);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
