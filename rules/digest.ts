@@ -1,0 +1,37 @@
+import { createHash } from 'node:crypto';
+import { join, posix, sep } from 'node:path';
+import { CONFIG_FILE, LIST_FILE } from '../packages/config/config';
+import { projectRootOf } from '../packages/config/root';
+import { InputError } from '../packages/errors';
+import { readIfPresent } from '../packages/files/disk';
+import { gitTopOf } from '../packages/files/git';
+import { listFiles } from '../packages/files/list-files';
+import { PACKAGE_ROOT } from '../packages/files/manifest';
+
+/**
+ * A hash of every config and list that a run may read. `eslint --cache` knows nothing of those files, but it drops
+ * its results when a plugin's version changes. ESLint does not say where it runs, so this looks around the process's
+ * working folder and around the project that installed this package.
+ */
+export function digestOfProjects(): string {
+  const [installedIn, ...inside] = PACKAGE_ROOT.split(`${sep}node_modules${sep}`);
+  const starts = installedIn && inside.length > 0 ? [process.cwd(), installedIn] : [process.cwd()];
+  const hash = createHash('sha256');
+  for (const folder of new Set(starts.map((start) => gitTopOf(start) ?? projectRootOf(start) ?? start))) {
+    try {
+      for (const path of projectFilesIn(folder))
+        hash.update(`${path}\0`).update(readIfPresent(join(folder, path)) ?? '');
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      // What cannot be read cannot be shown to be unchanged.
+      hash.update(String(Date.now()));
+    }
+  }
+  return hash.digest('hex').slice(0, 12);
+}
+
+function projectFilesIn(folder: string): string[] {
+  const names = [CONFIG_FILE, LIST_FILE];
+  const found = [...listFiles(folder).keys()].filter((path) => names.includes(posix.basename(path)));
+  return [...new Set([...names, ...found])].sort();
+}

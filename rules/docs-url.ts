@@ -1,0 +1,8 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { PACKAGE_ROOT } from '../packages/files/manifest';
+
+/** The pages ship in the package, so the link matches the installed release. */
+export function docsUrl(rule: string): string {
+  return pathToFileURL(join(PACKAGE_ROOT, 'docs/rules', `${rule}.md`)).href;
+}

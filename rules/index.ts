@@ -1,0 +1,34 @@
+import type { ESLint, Linter, Rule } from 'eslint';
+import { VERSION } from '../packages/files/manifest';
+import { digestOfProjects } from './digest';
+import { noRawSpawn } from './no-raw-spawn';
+import { pendingRawSpawn } from './pending-raw-spawn';
+
+interface Plugin extends ESLint.Plugin {
+  rules: Record<'no-raw-spawn' | 'pending-raw-spawn', Rule.RuleModule>;
+  configs: Record<'recommended' | 'quiet', Linter.Config>;
+}
+
+const plugin: Plugin = {
+  meta: {
+    name: 'spawn-ratchet',
+    get version(): string {
+      return `${VERSION}+${digestOfProjects()}`;
+    },
+  },
+  rules: { 'no-raw-spawn': noRawSpawn, 'pending-raw-spawn': pendingRawSpawn },
+  configs: { recommended: {}, quiet: {} },
+};
+
+plugin.configs.recommended = configNamed('recommended', 'warn');
+plugin.configs.quiet = configNamed('quiet', 'off');
+
+function configNamed(name: string, pending: Linter.StringSeverity): Linter.Config {
+  return {
+    name: `spawn-ratchet/${name}`,
+    plugins: { 'spawn-ratchet': plugin },
+    rules: { 'spawn-ratchet/no-raw-spawn': 'error', 'spawn-ratchet/pending-raw-spawn': pending },
+  };
+}
+
+export = plugin;
