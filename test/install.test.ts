@@ -1,0 +1,42 @@
+import { cpSync, existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { folderWith, mustRun, PACKAGE_ROOT, repositoryWith, run, spawning } from './support/project';
+
+/** A repository of the work tree as it is now. Packing rebuilds dist/, which the other tests are using. */
+function copyOfThisProject() {
+  const copy = repositoryWith({});
+  const files = mustRun('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: PACKAGE_ROOT });
+  for (const file of files.split('\0').filter((each) => each && existsSync(join(PACKAGE_ROOT, each)))) {
+    cpSync(join(PACKAGE_ROOT, file), copy.path(file));
+  }
+  copy.commit();
+  return copy;
+}
+
+const npm = (project, ...args) =>
+  mustRun('npm', [...args, '--prefer-offline'], { cwd: project.root, env: { ...process.env, HOME: homedir() } });
+
+test.each([
+  ['npm pack', (source) => source.path(npm(source, 'pack', '--silent').split('\n').at(-1))],
+  ['a git URL', (source) => `git+file://${source.root}`],
+])('installed from %s, the CLI, the API and the plugin run', { timeout: 600_000 }, (_name, specifierOf) => {
+  const user = folderWith({
+    'package.json': { name: 'user', private: true },
+    'eslint.config.mjs': "import ratchet from 'spawn-ratchet/eslint';\nexport default [ratchet.configs.recommended];",
+    'test/a.test.js': spawning('ls'),
+  });
+  npm(user, 'install', '--save-dev', specifierOf(copyOfThisProject()), 'eslint@10.17');
+  const bin = (name, ...args) => run(user.path(`node_modules/.bin/${name}`), args, { cwd: user.root });
+
+  expect(bin('eslint')).toMatchObject({ status: 1, stdout: expect.stringContaining('spawn-ratchet/no-raw-spawn') });
+  expect([bin('ratchet', 'init').status, bin('spawn-ratchet', 'check').status]).toEqual([0, 0]);
+  expect(bin('eslint')).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('spawn-ratchet/pending-raw-spawn'),
+  });
+  const script = "import { check } from 'spawn-ratchet'; console.log((await check()).sites[0].status)";
+  expect(mustRun(process.execPath, ['--input-type=module', '--eval', script], { cwd: user.root })).toBe('pending');
+  expect(existsSync(user.path(/"\$schema": "(.*)"/.exec(user.read('ratchet.config.json'))[1]))).toBe(true);
+});

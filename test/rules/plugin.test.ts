@@ -1,0 +1,99 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { expect, test } from 'vitest';
+import ratchet from '../../dist/rules/index.js';
+import { CASES } from '../support/cases';
+import { eslintIn, summaryOf } from '../support/eslint';
+import { adopted, CONFIG, folderWith, LIST, PACKAGE_ROOT, run, spawning } from '../support/project';
+
+const A = 'test/a.test.js';
+
+test('ESLint and the CLI report the same ranges', async () => {
+  const odd = `\uFEFF#!/usr/bin/env node\r\n/* 😀\u2028é */ require('child_process').exec(\r\n'😀');`;
+  const project = folderWith({
+    ...Object.fromEntries(CASES.map(({ name, text }) => [name, text])),
+    'odd.test.cjs': odd,
+  });
+  const range = (file, { line, column, endLine, endColumn }) => `${file} ${line}:${column}-${endLine}:${endColumn}`;
+  const results = await eslintIn(project.root).lintFiles('.');
+  const fromEslint = results.flatMap(({ filePath, messages }) =>
+    messages.map((each) => range(relative(project.root, filePath), each)),
+  );
+  const fromCli = project.json('list').sites.map((site) => range(site.file, site));
+  expect(fromCli).toHaveLength(CASES.flatMap(({ lines }) => lines).length + 1);
+  expect(fromEslint.sort()).toEqual(fromCli.sort());
+});
+
+test('a long-lived instance follows the list and the config', async () => {
+  const project = folderWith({ [A]: spawning('ls') });
+  const eslint = eslintIn(project.root);
+  const lint = async () => summaryOf(await eslint.lintFiles('.'));
+  expect(await lint()).toEqual(['no-raw-spawn:3']);
+  project.ratchet('init');
+  expect(await lint()).toEqual(['pending-raw-spawn:3']);
+  project.write({ [LIST]: project.read(LIST).replace(/\w{12}\n$/, '000000000000\n') });
+  expect(await lint()).toEqual(['no-raw-spawn:3']);
+  project.write({ [CONFIG]: { allow: [{ command: 'ls', reason: 'r' }] } });
+  expect(await lint()).toEqual([]);
+});
+
+test('quiet leaves pending sites alone, and neither config looks outside the scope or at ignored files', async () => {
+  const project = adopted({
+    [A]: spawning('ls'),
+    'src/a.js': spawning('ls'),
+    '.gitignore': 'out',
+    'out/a.test.js': spawning('ls'),
+  });
+  project.write({ [A]: spawning('ls', 'rm') });
+  expect(summaryOf(await eslintIn(project.root).lintFiles('.'))).toEqual(['pending-raw-spawn:3', 'no-raw-spawn:6']);
+  expect(summaryOf(await eslintIn(project.root, ratchet.configs.quiet).lintFiles('.'))).toEqual(['no-raw-spawn:6']);
+});
+
+test('the message names the import, and prune for a call that may have moved', async () => {
+  const project = adopted({ [A]: spawning('ls') });
+  const [{ messages }] = await eslintIn(project.root).lintText(spawning('ls', 'rm'), { filePath: 'test/b.test.js' });
+  expect(messages.map(({ message }) => message.includes('ratchet prune'))).toEqual([true, false]);
+  expect(messages[1].message).toContain("import { execSync } from 'spawn-ratchet/hermetic'");
+});
+
+test('a broken config or list is a located message, not a crash', async () => {
+  const project = adopted({ [A]: spawning('ls') });
+  const eslint = eslintIn(project.root);
+  for (const file of [LIST, CONFIG]) {
+    const [{ messages }] = await eslint.lintFiles(project.write({ [file]: '{ "allow' }).path(A));
+    expect(messages).toMatchObject([{ severity: 2, message: expect.stringContaining(`${file}:1`) }]);
+  }
+});
+
+test('while typing, the rules neither crash nor write', async () => {
+  const project = adopted({ [A]: spawning('ls') });
+  // This parser accepts anything, so that half-typed text reaches the rules.
+  const loc = { start: { line: 1, column: 0 }, end: { line: 1, column: 0 } };
+  const parser = { parse: () => ({ type: 'Program', body: [], tokens: [], comments: [], range: [0, 0], loc }) };
+  const eslint = eslintIn(project.root, { ...ratchet.configs.recommended, languageOptions: { parser } });
+  const { text } = CASES.find(({ name }) => name === 'imports.test.ts');
+  for (let length = 0; length < text.length; length += 3) {
+    const [{ fatalErrorCount }] = await eslint.lintText(text.slice(0, length), { filePath: A });
+    expect(fatalErrorCount).toBe(0);
+  }
+  expect(project.git('status', '--porcelain')).toBe('');
+});
+
+test.each(['--cache', '--concurrency=2', '--cache --concurrency=2'])('is right under %s', (flags) => {
+  const project = folderWith({
+    'eslint.config.mjs': "import ratchet from 'spawn-ratchet/eslint';\nexport default [ratchet.configs.quiet];",
+    [`app/${A}`]: spawning('ls'),
+    'app/test/b.test.js': spawning('ps'),
+  });
+  mkdirSync(project.path('node_modules'));
+  symlinkSync(PACKAGE_ROOT, project.path('node_modules/spawn-ratchet'));
+  const lint = () => {
+    const args = [join(PACKAGE_ROOT, 'node_modules/eslint/bin/eslint.js'), '--format=json', ...flags.split(' ')];
+    return summaryOf(JSON.parse(run(process.execPath, args, { cwd: project.root }).stdout));
+  };
+  expect(lint()).toHaveLength(2);
+  project.in('app').ratchet('init');
+  expect(lint()).toEqual([]);
+  project.write({ [`app/${LIST}`]: project.read(`app/${LIST}`).replace(/.*runs ps.*\n/, '') });
+  expect(lint()).toEqual(['no-raw-spawn:3']);
+});

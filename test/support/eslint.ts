@@ -1,0 +1,16 @@
+import { ESLint } from 'eslint';
+import tseslint from 'typescript-eslint';
+import ratchet from '../../dist/rules/index.js';
+
+export function eslintIn(cwd, config = ratchet.configs.recommended) {
+  const typescript = { files: ['**/*.{ts,mts,cts,tsx}'], languageOptions: { parser: tseslint.parser } };
+  const sloppy = {
+    files: ['**/scopes.test.js'],
+    languageOptions: { sourceType: 'script', parserOptions: { ecmaFeatures: { jsx: true } } },
+  };
+  return new ESLint({ cwd, overrideConfigFile: true, overrideConfig: [typescript, sloppy, config] });
+}
+
+export function summaryOf(results) {
+  return results.flatMap(({ messages }) => messages.map(({ ruleId, line }) => `${ruleId?.split('/')[1]}:${line}`));
+}

@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    exclude: ['test/fixtures/**'],
+    testTimeout: 120_000,
+    hookTimeout: 600_000,
+    maxWorkers: '100%',
+    // Tests run the built package, as users do.
+    server: { deps: { external: [/\/dist\//] } },
+  },
+});
