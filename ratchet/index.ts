@@ -14,12 +14,16 @@ export interface CheckOptions {
   cwd?: string;
   /** Report only what concerns these paths. */
   files?: string[];
+  /** As --base, or false for --no-base. */
+  base?: string | false;
+  staged?: boolean;
+  strict?: boolean;
 }
 
 /** `ratchet check --format json` as a function. Where the CLI exits 2, the result has an `error`. */
-export async function check({ cwd = process.cwd(), files = [] }: CheckOptions = {}): Promise<CheckResult> {
+export async function check({ cwd = process.cwd(), files = [], ...options }: CheckOptions = {}): Promise<CheckResult> {
   try {
-    return resultOf(checkProjects({ cwd, files }));
+    return resultOf(checkProjects({ ...options, cwd, files }));
   } catch (error) {
     if (error instanceof InputError) return resultOf(failure(cwd, error.message));
     throw error;

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { LIST_FILE } from '../packages/config/config';
 import { InputError } from '../packages/errors';
-import { readIfPresent, writeAtomically } from '../packages/files/disk';
+import { readIfPresent, relativePath, writeAtomically } from '../packages/files/disk';
 import { decode, lineEndOf } from '../packages/files/text';
 import type { List } from '../packages/pending/list';
 import { unparsableProblem } from '../packages/pending/problems';
-import { assertFilesFound, type Project } from './project';
+import { assertFilesFound, type Project, type ProjectPlace } from './project';
 
 /** Keeps the file's encoding and line ends, and leaves it untouched if nothing changed. */
 export function writeList(root: string, lines: string[]): void {
@@ -25,4 +25,8 @@ export function editableList(project: Project): List {
   const [broken] = project.unparsable.map(unparsableProblem);
   if (broken) throw new InputError(broken.cause, `The list is unchanged. ${broken.remedy}`, broken);
   return project.list;
+}
+
+export function listName({ root, cwd }: ProjectPlace): string {
+  return relativePath(cwd, join(root, LIST_FILE));
 }

@@ -58,10 +58,14 @@ export function filterOutcome(outcome: Outcome, files: readonly string[]): Outco
   if (files.length === 0) return outcome;
   const isNamed = selector(outcome.root, files);
   const named = files.map((file) => relativePath(outcome.root, file));
-  const concerns = ({ kind, file, related }: Problem): boolean =>
-    kind === 'unparsable' ||
-    [file, ...related].some(isNamed) ||
-    (kind === 'stale-allow' && named.some(pathTest(related)));
+  const concerns = (problem: Problem): boolean => {
+    const { kind, file, related } = problem;
+    return (
+      stopsVerdict(problem) ||
+      [file, ...related].some(isNamed) ||
+      (kind === 'stale-allow' && named.some(pathTest(related)))
+    );
+  };
   return {
     ...outcome,
     sites: outcome.sites.filter(({ file }) => isNamed(file)),
@@ -94,8 +98,12 @@ export function mergeOutcomes(root: string, outcomes: Outcome[]): Outcome {
   };
 }
 
+function stopsVerdict({ kind, severity }: Problem): boolean {
+  return kind === 'unparsable' && severity === 'error';
+}
+
 function withSource({ snapshot, config }: Project, problems: Problem[]): ShownProblem[] {
-  const isInSource = ({ site, kind }: Problem): boolean => site !== undefined || kind === 'unparsable';
+  const isInSource = (problem: Problem): boolean => problem.site !== undefined || stopsVerdict(problem);
   const paths = [...new Set(problems.filter(isInSource).map(({ file }) => file))];
   const sources = new Map<string, { text: string; lines: string[] }>();
   for (const [path, bytes] of snapshot.read(paths)) {
@@ -105,7 +113,10 @@ function withSource({ snapshot, config }: Project, problems: Problem[]): ShownPr
   return problems.map((problem) => {
     const source = sources.get(problem.file);
     if (!source || !isInSource(problem)) return problem;
-    const advice = problem.site && problem.kind === 'new' ? adviceFor(problem.site, config.builder, source.text) : '';
+    const advice =
+      problem.site && problem.kind !== 'moved' && problem.kind !== 'hidden'
+        ? adviceFor(problem.site, config.builder, source.text)
+        : '';
     return {
       ...problem,
       excerpt: source.lines[problem.line - 1],

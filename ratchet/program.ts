@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { VERSION } from '../packages/files/manifest';
+import type * as Adopt from './commands/adopt';
 import type * as Check from './commands/check';
 import type * as Init from './commands/init';
 import type * as List from './commands/list';
@@ -37,21 +38,36 @@ export function createProgram(): Command {
 
   program
     .command('check')
-    .description('fail on a raw spawn that is not listed, or a list that is out of date')
+    .description('fail on a raw spawn that is not listed, and on a list that grew or is out of date')
     .argument('[files...]', 'judge the whole project, but report only on these files or folders')
     .addOption(formatOption(['text', 'json']))
+    .option(
+      '--base <ref>',
+      'compare with the merge base of this ref (default: from the CI event, or the default branch)',
+    )
+    .option('--no-base', 'do not check whether the list grew')
+    .option('--staged', "read sources, list and config from git's index, for a pre-commit hook")
+    .option('--strict', 'fail on a loosened config or adopted entries too')
     .option('--output <file>', 'write the report to a file')
     .addHelpText('after', EXIT_CODES)
-    .action((files: string[], options: Delivery) => {
-      deliver('check', (require('./commands/check') as typeof Check).check({ cwd, files }), options);
+    .action((files: string[], options: Delivery & Check.CheckOptions) => {
+      deliver('check', (require('./commands/check') as typeof Check).check({ ...options, cwd, files }), options);
     });
 
   program
     .command('prune')
-    .description('drop the entries that are fixed and re-point those that moved; never adds')
+    .description('drop fixed entries, re-point moved ones and resolve merge conflicts; never adds')
     .option('--compact', 'also drop the bare #id lines; open branches that edit the list may then conflict')
     .action((options: { compact?: boolean }) => {
       for (const place of places()) say((require('./commands/prune') as typeof Prune).prune(place, options));
+    });
+
+  program
+    .command('adopt')
+    .description('list the raw spawns that the base already had, after a wider scope or an upgrade')
+    .option('--base <ref>', 'compare with the merge base of this ref')
+    .action((options: { base?: string }) => {
+      for (const place of places()) say((require('./commands/adopt') as typeof Adopt).adopt(place, options));
     });
 
   return program;

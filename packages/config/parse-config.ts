@@ -25,7 +25,7 @@ export function parseConfig(text: string, file: string): Config {
   return config;
 }
 
-function withDefaults(file: ConfigFile, document: JsonDocument): Config {
+export function withDefaults(file: ConfigFile, document: JsonDocument): Config {
   const lineOf = (...path: JSONPath): number => document.locate(path).line;
   return {
     include: file.include,
@@ -46,11 +46,11 @@ function withDefaults(file: ConfigFile, document: JsonDocument): Config {
   };
 }
 
-function isUnknownKey(issue: Issue): boolean {
+export function isUnknownKey(issue: Issue): boolean {
   return issue.expected === 'never';
 }
 
-function pathOf(issue: Issue): JSONPath {
+export function pathOf(issue: Issue): JSONPath {
   return (issue.path ?? []).map(({ key }) => key as string | number);
 }
 
@@ -65,9 +65,11 @@ function explain(issue: Issue, document: JsonDocument): InputError {
   const key = String(path.at(-1));
 
   if (isUnknownKey(issue)) {
-    const known = keysAt(path.slice(0, -1));
-    const near = known.find((each) => distance(each, key.toLowerCase()) <= Math.max(2, each.length / 3));
-    return fail(`Unknown key "${key}".`, near ? `Did you mean "${near}"?` : `The keys here are ${known.join(', ')}.`);
+    const near = nearKey(path);
+    return fail(
+      `Unknown key "${key}".`,
+      near ? `Did you mean "${near}"?` : `The keys here are ${keysAt(path.slice(0, -1)).join(', ')}.`,
+    );
   }
   const broken = issue.kind === 'validation' ? issue : issue.issues?.find(({ kind }) => kind === 'validation');
   if (broken) return fail(name, broken.message);
@@ -91,6 +93,13 @@ interface Nested {
   entries?: Record<string, Nested>;
   wrapped?: Nested;
   item?: Nested;
+}
+
+/** The known key that the last one on a path may be a misspelling of. */
+export function nearKey(path: JSONPath): string | undefined {
+  const key = String(path.at(-1)).toLowerCase();
+  const candidates = keysAt(path.slice(0, -1)).sort((a, b) => distance(a, key) - distance(b, key));
+  return candidates.find((each) => distance(each, key) <= Math.max(2, each.length / 3));
 }
 
 function keysAt(path: JSONPath): string[] {

@@ -8,9 +8,13 @@ export interface Location {
 export class InputError extends Error {
   override readonly name = 'InputError';
 
-  constructor(cause: string, remedy: string, location?: Location) {
+  constructor(
+    readonly problem: string,
+    remedy: string,
+    location?: Location,
+  ) {
     const place = location ? `${[location.file, location.line, location.column].filter(Boolean).join(':')}: ` : '';
-    super(`${place}${cause} ${remedy}`);
+    super(`${place}${problem} ${remedy}`);
   }
 }
 

@@ -1,14 +1,14 @@
-import type * as Walk from './walk';
 import { Repository } from './git';
+import type * as Walk from './walk';
 
 export interface ListedFile {
-  /** The blob that the index holds for it. Absent for an untracked file. */
+  /** The id of its content, where git vouches that the file is as the index has it. */
   blob?: string;
-  /** A sparse checkout keeps it off the disk. */
-  isSparse?: boolean;
+  /** The id of its content, where a sparse checkout may keep it off the disk. */
+  sparseBlob?: string;
 }
 
-const INDEX_RECORD = /^(\w) (\d+) (\w+) \d\t/;
+const INDEX_RECORD = /^(\w) (\d+) (\w+) (\d)\t/;
 
 /** The files under a folder that git tracks or would track, with or without git. */
 export function listFiles(root: string): Map<string, ListedFile> {
@@ -25,13 +25,25 @@ export function isRegularFile(mode: string | undefined): boolean {
 }
 
 function listWithGit(repository: Repository): Map<string, ListedFile> | undefined {
-  const args = ['ls-files', '-z', '-t', '--stage', '--others', '--exclude-standard', '--exclude=node_modules/'];
+  const args = [
+    'ls-files',
+    '-z',
+    '-v',
+    '--stage',
+    '--modified',
+    '--others',
+    '--exclude-standard',
+    '--exclude=node_modules/',
+  ];
   const { ok, stdout } = repository.attempt([...args, ...repository.pathspec]);
   if (!ok) return undefined;
   const files = new Map<string, ListedFile>();
   for (const record of stdout.toString().split('\0').slice(0, -1)) {
-    const [head = '? ', tag, , blob] = INDEX_RECORD.exec(record) ?? [];
-    files.set(record.slice(head.length + repository.prefix.length), { blob, isSparse: tag === 'S' });
+    const [head = '? ', tag, mode, blob, stage] = INDEX_RECORD.exec(record) ?? [];
+    // A modified file is listed a second time, as C. A lower-case tag means that git was told not to look.
+    const id = isRegularFile(mode) && stage === '0' ? blob : undefined;
+    const file = tag === 'H' ? { blob: id } : tag?.toUpperCase() === 'S' ? { sparseBlob: id } : {};
+    files.set(record.slice(head.length + repository.prefix.length), file);
   }
   return files;
 }

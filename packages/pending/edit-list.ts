@@ -23,11 +23,26 @@ export function changeEntries({ lines }: List, changes: Map<ListedEntry, Entry |
   });
 }
 
+/** After a conflict, an entry may have lost the line above it. */
+export function restoreIds(lines: string[]): string[] {
+  return lines.flatMap((line, index) =>
+    isEntry(line) && !ID_LINE.test(lines[index - 1]?.trim() ?? '') ? [newId(), line] : [line],
+  );
+}
+
 export function dropBareIds(lines: string[]): string[] {
-  return lines.filter((line, index) => !ID_LINE.test(line.trim()) || /^\s*[^#\s]/.test(lines[index + 1] ?? ''));
+  return lines.filter((line, index) => !ID_LINE.test(line.trim()) || isEntry(lines[index + 1] ?? ''));
+}
+
+function isEntry(line: string): boolean {
+  return /^\s*[^#\s]/.test(line);
+}
+
+function withId(entry: Entry): string[] {
+  return [newId(), formatEntry(entry)];
 }
 
 // Ids are random: ones derived from the entry repeat for identical calls, and git then pairs the wrong lines.
-function withId(entry: Entry): string[] {
-  return [`#${randomBytes(4).toString('hex')}`, formatEntry(entry)];
+function newId(): string {
+  return `#${randomBytes(4).toString('hex')}`;
 }

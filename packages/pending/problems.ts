@@ -30,10 +30,11 @@ export function atSite(site: Site): Pick<Problem, 'file' | 'line' | 'column' | '
   return { file: site.file, line: site.line, column: site.column, site };
 }
 
-/** The remedy depends on the file's module syntax, so whoever has its text adds that. */
-export function newProblem(site: Site): Problem {
+/** The builder import depends on the file's module syntax, so whoever has its text adds that. */
+export function newProblem(site: Site, isAdoptable: boolean): Problem {
   const cause = `New raw spawn: ${describeSite(site)}.`;
-  return { kind: 'new', severity: 'error', ...atSite(site), cause, remedy: '', related: [LIST_FILE, CONFIG_FILE] };
+  const remedy = isAdoptable ? 'The base accounts for this call, so `ratchet adopt` can list it instead.' : '';
+  return { kind: 'new', severity: 'error', ...atSite(site), cause, remedy, related: [LIST_FILE, CONFIG_FILE] };
 }
 
 export function movedProblem(site: Site, entry: ListedEntry): Problem {

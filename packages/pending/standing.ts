@@ -32,7 +32,9 @@ export interface Standing {
   superseded: Set<ListedEntry>;
 }
 
-export function standingOf({ scope, entries = [], sites, unparsable }: Omit<State, 'config'>): Standing {
+type Evidence = Pick<State, 'scope' | 'entries' | 'sites'> & { unparsable: { file: string }[] };
+
+export function standingOf({ scope, entries = [], sites, unparsable }: Evidence): Standing {
   const allowed = new Set(sites.filter((site) => scope.allows(site)));
   const unreadable = new Set(unparsable.map(({ file }) => file.normalize()));
   const judgeable = entries.filter(({ file }) => !unreadable.has(file.normalize()));

@@ -1,17 +1,27 @@
 import { LIST_FILE } from '../../packages/config/config';
 import { judge } from '../../packages/pending/verdict';
+import { readWithBase, type Compared, type CompareOptions } from '../compare';
 import { outcomeOf, type Outcome } from '../outcome';
-import { assertFilesFound, readProject } from '../project';
-import { workTree } from '../snapshots/work-tree';
 import { survey, type SurveyOptions } from '../survey';
 
-export function check(options: SurveyOptions): Outcome {
+export interface CheckOptions extends SurveyOptions, CompareOptions {
+  strict?: boolean;
+}
+
+export function check(options: CheckOptions): Outcome {
   return survey(options, (place) => {
-    const project = readProject(place, workTree(place.root));
-    assertFilesFound(project);
-    const notes = project.list
-      ? []
-      : [`There is no ${LIST_FILE}, so every raw spawn is new. Run \`ratchet init\` to start one.`];
-    return { ...outcomeOf(project, judge(project)), notes };
+    const compared = readWithBase(place, options);
+    const { project, choice, base } = compared;
+    const verdict = judge(project, base, { strict: options.strict, isDefaultBranchPush: choice.isDefaultBranchPush });
+    return { ...outcomeOf(project, verdict), base: choice.commit ?? null, notes: notesOn(compared, options) };
   });
+}
+
+function notesOn({ project, choice: { commit, why }, base }: Compared, { staged }: CheckOptions): string[] {
+  const comparison = commit
+    ? `Base: ${commit.slice(0, 12)}, ${why}.${base || !project.list ? '' : ' It has no list, so this is a first adoption.'}`
+    : `Growth went unchecked, because there is no base: ${why}.`;
+  if (project.list || base) return [comparison];
+  const remedy = staged ? 'Run `ratchet init`, and stage what it writes.' : 'Run `ratchet init` to start one.';
+  return [comparison, `There is no ${LIST_FILE}, so every raw spawn is new. ${remedy}`];
 }

@@ -27,8 +27,8 @@ const NEXT_STEPS = `Commit both files, then hold the line:
 
   eslint.config.js   import ratchet from 'spawn-ratchet/eslint';
                      export default [ratchet.configs.recommended];
-  CI                 npx --no spawn-ratchet check
-  pre-commit hook    npx --no spawn-ratchet check --staged
+  CI                 npx --no -- spawn-ratchet check
+  pre-commit hook    npx --no -- spawn-ratchet check --staged
   test set-up file   import 'spawn-ratchet/hermetic/setup';`;
 
 /** Returns what to tell the user. */

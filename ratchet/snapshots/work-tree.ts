@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { CONFIG_FILE, LIST_FILE } from '../../packages/config/config';
 import { errorCode } from '../../packages/errors';
 import { cannot, readIfPresent } from '../../packages/files/disk';
+import { Repository } from '../../packages/files/git';
 import { listFiles } from '../../packages/files/list-files';
+import { readBlobs } from './blobs';
 import type { Snapshot } from './snapshot';
 
 const NOT_A_FILE = new Set(['ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP']);
@@ -12,12 +14,18 @@ export function workTree(root: string): Snapshot {
   const files = listFiles(root);
   return {
     paths: [...files.keys()],
+    blobOf: (path) => files.get(path)?.blob,
     *read(paths) {
+      const sparse: [string, string][] = [];
       for (const path of paths) {
         const read = path === CONFIG_FILE || path === LIST_FILE ? readIfPresent : readUnlessLink;
         const bytes = read(join(root, path));
+        const blob = files.get(path)?.sparseBlob;
         if (bytes) yield [path, bytes];
+        else if (blob) sparse.push([path, blob]);
       }
+      const repository = sparse.length > 0 ? Repository.around(root) : undefined;
+      if (repository) yield* readBlobs(repository, sparse);
     },
   };
 }

@@ -12,7 +12,7 @@ test('init then check passes, and the JSON has the promised shape', async () => 
     version: 1,
     ok: true,
     files: 1,
-    base: null,
+    base: project.git('rev-parse', 'HEAD'),
     problems: [],
     sites: [
       {
@@ -22,7 +22,7 @@ test('init then check passes, and the JSON has the promised shape', async () => 
       },
     ],
   });
-  expect(await check({ cwd: project.root })).toEqual(JSON.parse(stdout));
+  expect(await check({ cwd: project.root, base: 'main' })).toEqual(JSON.parse(stdout));
 });
 
 test('swapping one call for another fails', () => {

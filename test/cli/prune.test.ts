@@ -47,7 +47,7 @@ test('two branches that prune neighbouring entries merge without conflict', asyn
     }
     project.git('merge', '--quiet', '--no-edit', 'left');
     expect(project.entries()).toHaveLength(2 * fixedBy.filter((owner) => owner === 'neither').length);
-    expect((await check({ cwd: project.root })).problems).toEqual([]);
+    expect((await check({ cwd: project.root, base: 'main' })).problems).toEqual([]);
   });
   await fc.assert(merges, { seed: 2, numRuns: 25 });
 });
