@@ -56,6 +56,30 @@ export class Scopes {
     return isConstant ? literalText(declaration.initializer) : undefined;
   }
 
+  /** A module name, also as `require.resolve` or `import.meta.resolve` gives it. */
+  specifierText(node: ts.Node | undefined): string | undefined {
+    const value = node && this.initialValue(node);
+    const isResolved =
+      value && ts.isCallExpression(value) && /^(?:require|import\.meta)\.resolve$/.test(value.expression.getText());
+    return this.constantText(isResolved ? value.arguments[0] : node);
+  }
+
+  /** The package that an identifier stands for as a whole, as `path` does in `import path from 'node:path'`. */
+  packageOf(identifier: ts.Identifier): string | undefined {
+    const { declaration } = this.resolve(identifier);
+    const value = this.initialValue(identifier);
+    const isRequired =
+      ts.isCallExpression(value) && ts.isIdentifier(value.expression) && value.expression.text === 'require';
+    const isImported = declaration && (ts.isImportClause(declaration) || ts.isNamespaceImport(declaration));
+    const source = isImported
+      ? ts.findAncestor(declaration, ts.isImportDeclaration)?.moduleSpecifier
+      : isRequired
+        ? value.arguments[0]
+        : undefined;
+    const name = literalText(source);
+    return name?.startsWith('.') ? undefined : name?.replace(/^node:/, '');
+  }
+
   /** The exported name behind `import { name as alias }`, or the identifier's own. */
   originalName(identifier: ts.Identifier): string {
     const { declaration } = this.resolve(identifier);

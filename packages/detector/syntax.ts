@@ -102,3 +102,11 @@ export function descendants(root: ts.Node): ts.Node[] {
   }
   return reversed.reverse();
 }
+
+const TEST_FUNCTION = /^[xf]?(?:it|test|describe|suite|context|specify|bench|step)(?![a-z])|(?:It|Test|Describe)$/;
+
+export function isTestFunction(callee: ts.Node): boolean {
+  if (TEST_FUNCTION.test(lastName(callee) ?? '')) return true;
+  if (isInvocation(callee)) return isTestFunction(calleeOf(callee));
+  return isAccess(callee) && isTestFunction(unwrap(callee.expression));
+}

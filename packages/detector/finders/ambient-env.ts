@@ -13,7 +13,7 @@ export function findAmbientEnv(flow: Flow): Finding[] {
   return flow.nodes.filter(isInvocation).flatMap((node) => {
     const { values, args } = targetOf(flow, node);
     const builder = values.find((value) => value.type === 'builder');
-    if (!builder || builder.api === 'withEnv') return [];
+    if (!builder || /^(?:withEnv$|wrap[A-Z])/.test(builder.api)) return [];
     const passed = evaluateArguments(flow, args).flat();
     if (!carriesEnvironment(builder.api === 'env' ? passed : environmentsIn(flow, passed))) return [];
     const stage = stageOf(flow, node, signatureOf(builder.api, args), args);

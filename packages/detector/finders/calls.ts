@@ -5,7 +5,16 @@ import { isPlainObject } from '../flow/heap';
 import { targetOf, type Target } from '../flow/target';
 import type { Spawner, Value } from '../flow/values';
 import { commandArguments } from '../identity/command';
-import { argumentsOf, calleeOf, isAccess, isInvocation, lastName, unwrap, type Invocation } from '../syntax';
+import {
+  argumentsOf,
+  calleeOf,
+  isAccess,
+  isInvocation,
+  lastName,
+  propertyValue,
+  unwrap,
+  type Invocation,
+} from '../syntax';
 import { ts } from '../typescript';
 import { firstByName, type Finding, type Stage } from './finding';
 import { isStubbed } from './stubs';
@@ -48,7 +57,11 @@ export function findRawCalls(flow: Flow): RawCalls {
 }
 
 export function stageOf(flow: Flow, node: Invocation, signature: Signature, args: readonly ts.Expression[]): Stage {
-  const isCommandLine = signature === 'line' || ts.isTaggedTemplateExpression(node);
+  const usesShell = args.some((arg) => {
+    const shell = propertyValue(flow.scopes.initialValue(arg), 'shell');
+    return shell !== undefined && shell.kind !== ts.SyntaxKind.FalseKeyword;
+  });
+  const isCommandLine = signature === 'line' || usesShell || ts.isTaggedTemplateExpression(node);
   return { command: commandArguments(signature, args, flow.scopes), isCommandLine };
 }
 
@@ -61,7 +74,17 @@ function spawningTarget(flow: Flow, node: Invocation): Target | undefined {
   if (target.values.some(isCallable)) return target;
   // commands.forEach(execSync)
   const [callback, ...rest] = target.args;
-  if (!callback || !CALLS_ITS_ARGUMENT.test(lastName(target.callee) ?? '')) return undefined;
+  if (!callback) return undefined;
+  const name = lastName(target.callee) ?? '';
+  // expect(execSync.bind(null, 'a')).toThrow()
+  if (/^(?:expect|throws|doesNotThrow|rejects)$/.test(name)) {
+    return {
+      callee: unwrap(callback),
+      values: flow.evaluate(callback).filter((value) => isCallable(value) && value.boundAt),
+      args: [],
+    };
+  }
+  if (!CALLS_ITS_ARGUMENT.test(name)) return undefined;
   const args = isAccess(target.callee) && rest.length === 0 ? [target.callee.expression] : rest;
   return { callee: unwrap(callback), values: flow.evaluate(callback), args };
 }

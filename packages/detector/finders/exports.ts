@@ -1,7 +1,7 @@
 import { libraryNamed } from '../catalogue';
 import type { Flow } from '../flow/flow';
 import type { Spawner, Value, Values } from '../flow/values';
-import { calleeOf, hasModifier, isAccess, isAssignment, literalText, unwrap } from '../syntax';
+import { calleeOf, hasModifier, isAccess, isAssignment, lastName, literalText, unwrap } from '../syntax';
 import { ts } from '../typescript';
 import { firstByName, type Finding } from './finding';
 
@@ -41,6 +41,9 @@ function exportedAt(flow: Flow, node: ts.Node): Exported[] {
     return target && isExportsObject(flow, target, false)
       ? sources.flatMap((source) => parts(flow, source, source))
       : [];
+  }
+  if (ts.isCallExpression(node) && /^_*exportStar$/.test(lastName(calleeOf(node)) ?? '')) {
+    return [{ node, values: flow.evaluate(node.arguments[0]) }];
   }
   if (!hasModifier(node, ts.SyntaxKind.ExportKeyword) || !ts.isSourceFile(node.parent)) return [];
   if (ts.isVariableStatement(node)) return node.declarationList.declarations.flatMap((each) => declared(flow, each));
@@ -84,7 +87,8 @@ function isExportsObject(flow: Flow, expression: ts.Node, orItsMember: boolean):
   const node = unwrap(expression);
   const values = flow.evaluate(node);
   if (isBuiltin(values, 'module.exports') || isBuiltin(values, 'exports')) return !orItsMember || isAccess(node);
-  return orItsMember && isAccess(node) && isExportsObject(flow, node.expression, false);
+  if (!orItsMember || !isAccess(node)) return false;
+  return isExportsObject(flow, node.expression, false) || isBuiltin(flow.evaluate(node.expression), 'globalThis');
 }
 
 function isBuiltin(values: Values, path: string): boolean {

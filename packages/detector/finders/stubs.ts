@@ -8,7 +8,6 @@ import {
   isAccess,
   isAssignment,
   lastName,
-  outermost,
   unwrap,
 } from '../syntax';
 import { ts } from '../typescript';
@@ -42,12 +41,17 @@ export function isStubbed(flow: Flow, call: ts.Node, callee: ts.Node): boolean {
   const last = patchesIn(flow).findLast(
     ({ node, module, api }) => node.end <= call.pos && api === flow.keyOf(callee) && modules.includes(module),
   );
-  if (!last?.isFake || enclosingFunction(last.node) !== enclosingFunction(call)) return false;
+  if (!last || enclosingFunction(last.node) !== enclosingFunction(call)) return false;
   const statement = ts.findAncestor(last.node, ts.isStatement);
   if (!statement || (!ts.isBlock(statement.parent) && !ts.isSourceFile(statement.parent))) return false;
   if (!contains(statement.parent, call)) return false;
   const between = descendants(statement.parent).filter(({ pos, end }) => pos >= last.node.pos && end <= call.pos);
-  return !between.some((node) => ts.isIdentifier(node) && RESTORING.test(node.text));
+  const fakesSpy = (node: ts.Node): boolean =>
+    isAccess(node) && FAKING.test(lastName(node) ?? '') && flow.scopes.initialValue(node.expression) === last.node;
+  return (
+    (last.isFake || between.some(fakesSpy)) &&
+    !between.some((node) => ts.isIdentifier(node) && RESTORING.test(node.text))
+  );
 }
 
 function patchesAt(flow: Flow, node: ts.Node): Patch[] {
@@ -64,8 +68,8 @@ function patchesAt(flow: Flow, node: ts.Node): Patch[] {
   if (!PATCHING.test(name)) return [];
   const [owner, key, replacement] = node.arguments;
   return patch(owner, flow.scopes.constantText(key), () => {
-    const next = outermost(node).parent;
-    if (name === 'spyOn') return isAccess(next) && FAKING.test(lastName(next) ?? '');
+    // Jasmine's global spyOn fakes by default. The others call through.
+    if (name === 'spyOn') return ts.isIdentifier(node.expression) && !flow.scopes.resolve(node.expression).declaration;
     return name === 'stub' || (name !== 'spy' && replacement !== undefined && !isReal(replacement));
   });
 }

@@ -1,7 +1,7 @@
 import { calleeOf, isAccess, lastName, type Invocation } from '../syntax';
 import { ts } from '../typescript';
 import type { Flow } from './flow';
-import { evaluateArguments, invokeLocal, spread } from './local-calls';
+import { evaluateArguments, invokeLocal } from './local-calls';
 import { NOTHING, type Local, type Value, type Values } from './values';
 
 export function resultOfBuiltin(flow: Flow, path: string, node: Invocation, args: readonly ts.Expression[]): Values {
@@ -9,7 +9,7 @@ export function resultOfBuiltin(flow: Flow, path: string, node: Invocation, args
   const first = (): Values => flow.evaluate(args[0]);
   switch (path) {
     case 'require':
-      return loader.load(scopes.constantText(args[0]), node, 'require');
+      return loader.load(scopes.specifierText(args[0]), node, 'require');
     case 'importActual':
       return loader.actual(scopes.constantText(args[0]));
     case 'module.createRequire':
@@ -28,6 +28,17 @@ export function resultOfBuiltin(flow: Flow, path: string, node: Invocation, args
     case 'Object.values':
       heap.local(node).store(undefined, heap.member(first(), undefined));
       return [heap.local(node)];
+    case 'Object.entries': {
+      const pair = heap.standIn(node, node);
+      pair.store('1', heap.member(first(), undefined));
+      heap.local(node).store(undefined, [pair]);
+      return [heap.local(node)];
+    }
+    case 'Object.fromEntries': {
+      const entries = args[0] && scopes.initialValue(args[0]);
+      const isWhole = entries && ts.isCallExpression(entries) && lastName(calleeOf(entries)) === 'entries';
+      return isWhole ? flow.evaluate(entries.arguments[0]) : NOTHING;
+    }
     case 'util.promisify':
     case 'structuredClone':
     case 'Object.create':
@@ -43,11 +54,10 @@ export function resultOfBuiltin(flow: Flow, path: string, node: Invocation, args
   }
 }
 
-/** Methods of functions, promises, arrays and test tables. They are known by name, as receivers have no type. */
+/** Methods of functions, promises and arrays. They are known by name, as receivers have no type. */
 export function resultOfMethod(flow: Flow, node: ts.CallExpression): Values {
   const { heap } = flow;
   const callee = calleeOf(node);
-  if (ts.isCallExpression(callee)) return passTableRows(flow, callee, node);
   if (!isAccess(callee)) return NOTHING;
   const receiver = (): Values => flow.evaluate(callee.expression);
   const callBack = (values: Values): Values =>
@@ -90,16 +100,4 @@ export function resultOfMethod(flow: Flow, node: ts.CallExpression): Values {
 
 function isArray(value: Value): value is Local {
   return value.type === 'local' && ts.isArrayLiteralExpression(value.node);
-}
-
-/** test.each(rows)(title, body) */
-function passTableRows(flow: Flow, table: ts.CallExpression, node: ts.CallExpression): Values {
-  const method = lastName(calleeOf(table));
-  if (method !== 'each' && method !== 'for') return NOTHING;
-  const rows = flow.heap.elements(flow.evaluate(table.arguments[0]));
-  for (const body of node.arguments.flatMap((arg) => flow.evaluate(arg))) {
-    invokeLocal(flow, body, [rows]);
-    if (method === 'each') invokeLocal(flow, body, spread(flow, rows));
-  }
-  return NOTHING;
 }

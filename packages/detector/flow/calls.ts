@@ -4,16 +4,17 @@ import { resultOfBuiltin, resultOfMethod } from './builtin-calls';
 import type { Flow } from './flow';
 import { evaluateArguments, invokeLocal } from './local-calls';
 import { targetOf } from './target';
+import { resultOfTestCall } from './test-calls';
 import { NOTHING, type Builder, type Spawner, type Value, type Values } from './values';
 
 // Helpers of libraries and compilers that return their argument, or a function that calls it.
-const WRAPPERS = /^(?:promisify|promisifyAll|pify|_*(?:importDefault|importStar|toESM|interopRequire\w+)|await)$/;
+const WRAPPERS = /^(?:promisify|promisifyAll|pify|_*(?:importDefault|importStar|toESM|interop\w+)|await)$/;
 const MAKES_BUILDER = /^(?:createHermetic|extend|wrap[A-Z]\w*)$/;
 
 export function resultOf(flow: Flow, node: Invocation): Values {
   const { callee, values, args } = targetOf(flow, node);
   if (callee.kind === ts.SyntaxKind.ImportKeyword)
-    return flow.loader.load(flow.scopes.constantText(args[0]), node, 'dynamic-import');
+    return flow.loader.load(flow.scopes.specifierText(args[0]), node, 'dynamic-import');
   const results: Value[] = [];
   let evaluated: Values[] | undefined;
 
@@ -28,8 +29,8 @@ export function resultOf(flow: Flow, node: Invocation): Values {
   }
 
   if (WRAPPERS.test(lastName(callee) ?? '')) results.push(...flow.evaluate(args[0]));
-  if (isImportMetaRequire(callee)) results.push(...resultOfBuiltin(flow, 'require', node, args));
-  if (ts.isCallExpression(node)) results.push(...resultOfMethod(flow, node));
+  if (isBundlersRequire(callee)) results.push(...resultOfBuiltin(flow, 'require', node, args));
+  if (ts.isCallExpression(node)) results.push(...resultOfMethod(flow, node), ...resultOfTestCall(flow, node));
   return results;
 }
 
@@ -60,6 +61,7 @@ function baseClasses(flow: Flow, superKeyword: ts.Node): Values {
   return owner ? flow.heap.local(owner).sources.read() : NOTHING;
 }
 
-function isImportMetaRequire(callee: ts.Node): boolean {
+function isBundlersRequire(callee: ts.Node): boolean {
+  if (ts.isIdentifier(callee)) return callee.text === '__require';
   return isAccess(callee) && ts.isMetaProperty(callee.expression) && lastName(callee) === 'require';
 }

@@ -52,7 +52,7 @@ export class Flow {
         return this.thisAt(node).sources.read();
     }
     // A promise stands for its result.
-    if (ts.isAwaitExpression(node)) return this.evaluate(node.expression);
+    if (ts.isAwaitExpression(node) || ts.isYieldExpression(node)) return this.evaluate(node.expression);
     if (ts.isConditionalExpression(node)) return [...this.evaluate(node.whenTrue), ...this.evaluate(node.whenFalse)];
     if (ts.isQualifiedName(node)) return this.heap.member(this.evaluate(node.left), node.right.text);
     return NOTHING;
@@ -72,7 +72,7 @@ export class Flow {
     return this.heap.standIn(node, this.source);
   }
 
-  /** Plain functions share one `this`, which covers mocha's context and constructor functions. */
+  /** One object stands for the `this` of every plain function and the context of every test. */
   looseThis(): Local {
     return this.heap.local(this.source);
   }

@@ -83,7 +83,8 @@ export class Heap {
   private ownMember(owner: Value, key: string | undefined): Values {
     switch (owner.type) {
       case 'local':
-        return key === undefined ? owner.contents.read() : [...owner.field(key).read(), ...owner.unkeyed.read()];
+        if (key === undefined) return owner.contents.read();
+        return key in Array.prototype ? owner.field(key).read() : [...owner.field(key).read(), ...owner.unkeyed.read()];
       case 'builder':
         return [key === 'default' ? owner : this.builder(owner.module, key ?? COMPUTED_API)];
       case 'spawner':
@@ -105,6 +106,10 @@ export class Heap {
       }
       return shape.signature ? [owner] : NOTHING;
     }
+    // Sinon keeps the real function as wrappedMethod, and Bluebird adds execAsync beside exec.
+    if (key === 'wrappedMethod' && shape.signature) return [owner];
+    if (module === 'child_process' && key.endsWith('Async'))
+      return this.spawnerMember(owner, key.slice(0, -'Async'.length));
     const member = memberShape(shape, key);
     if (!member) return api === '' ? this.builtin(`${module}.${key}`) : NOTHING;
     const isQualified = api !== '' && shape.signature && member.signature;

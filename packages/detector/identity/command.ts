@@ -21,12 +21,15 @@ export function commandArguments(signature: Signature, args: readonly ts.Express
 }
 
 /** The one executable that runs, if the source spells it out. */
-export function executableOf([first]: ts.Node[], isCommandLine: boolean): string | null {
-  const head = first && unwrap(first);
+export function executableOf(command: ts.Node[], isCommandLine: boolean): string | null {
+  const head = command[0] && unwrap(command[0]);
   if (!head) return null;
   if (!isCommandLine) return literalText(ts.isArrayLiteralExpression(head) ? head.elements[0] : head) ?? null;
   // `mkfifo a && curl b` must not pass as mkfifo.
-  const line = sketch(head).replace(/\d*[<>]&[\d-]|&>/g, ' ');
+  const line = command
+    .map(sketch)
+    .join(' ')
+    .replace(/\d*[<>]&[\d-]|&>/g, ' ');
   if (/\$\(|`|[<>]\(/.test(line)) return null;
   const unquoted = line.replace(/"[^"]*"|'[^']*'/g, (quoted) => quoted.replace(/[;&|\n]/g, ' '));
   const executables = new Set(
@@ -46,13 +49,20 @@ export function previewOf(command: ts.Node[]): string {
     : characters.join('');
 }
 
-function isOptions(arg: ts.Expression, scopes: Scopes): boolean {
+function isOptions(arg: ts.Node, scopes: Scopes): boolean {
   const value = scopes.initialValue(arg);
-  if (ts.isObjectLiteralExpression(value) || isFunctionValue(value)) return true;
-  if (ts.isArrayLiteralExpression(value)) return false;
+  const outcomes = ts.isConditionalExpression(value) ? [value.whenTrue, value.whenFalse].map(unwrap) : [value];
+  if (outcomes.some(ts.isArrayLiteralExpression)) return false;
+  if (outcomes.some((each) => ts.isObjectLiteralExpression(each) || isFunctionValue(each))) return true;
+  if (ts.isCallExpression(value) && lastName(value.expression) === 'assign') return true;
   const named = unwrap(arg);
+  const declaration = ts.isIdentifier(named) ? scopes.resolve(named).declaration : undefined;
+  const isList =
+    declaration &&
+    ts.isParameter(declaration) &&
+    (declaration.dotDotDotToken ?? declaration.type?.getText().endsWith('[]'));
   const name = lastName(ts.isCallExpression(named) ? named.expression : named) ?? '';
-  return /(?:opts|options|config|callback)$|^(?:cb|done)$/i.test(name);
+  return !isList && /(?:opts|options|config|callback)$|^(?:cb|done)$/i.test(name);
 }
 
 function isEmpty(node: ts.Node): boolean {

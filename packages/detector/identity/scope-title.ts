@@ -1,8 +1,7 @@
 import {
   calleeOf,
-  isAccess,
   isAssignment,
-  isInvocation,
+  isTestFunction,
   lastName,
   literalText,
   outermost,
@@ -11,8 +10,6 @@ import {
   unwrap,
 } from '../syntax';
 import { ts } from '../typescript';
-
-const TEST_FUNCTION = /^[xf]?(?:it|test|describe|suite|context|specify|bench|step)(?![a-z])|(?:It|Test|Describe)$/;
 
 /** The nearest enclosing test title or function name. */
 export function scopeTitle(node: ts.Node): string | null {
@@ -33,12 +30,6 @@ function testTitle(body: ts.Node): string | undefined {
   const inner = title && unwrap(title);
   if (!inner || !ts.isTemplateExpression(inner)) return literalText(inner);
   return inner.head.text + inner.templateSpans.map(({ literal }) => `…${literal.text}`).join('');
-}
-
-function isTestFunction(callee: ts.Node): boolean {
-  if (TEST_FUNCTION.test(lastName(callee) ?? '')) return true;
-  if (isInvocation(callee)) return isTestFunction(calleeOf(callee));
-  return isAccess(callee) && isTestFunction(unwrap(callee.expression));
 }
 
 function functionName(node: ts.SignatureDeclaration): string | undefined {

@@ -17,7 +17,7 @@ export function tokensOf(expression: ts.Node, scopes: Scopes): string[] {
 }
 
 function partsOf(node: ts.Node, scopes: Scopes): readonly (ts.Node | string)[] {
-  if (ts.isIdentifier(node)) return [scopes.originalName(node)];
+  if (ts.isIdentifier(node)) return [scopes.packageOf(node) ?? scopes.originalName(node)];
   if (ts.isStringLiteralLike(node) || ts.isTemplateLiteralToken(node)) {
     return [JSON.stringify(node.text.replace(/^node:/, ''))];
   }
