@@ -1,5 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
+import { CONFIG_FILE, LIST_FILE } from '../packages/config/config';
+import { InputError } from '../packages/errors';
 import { cannot } from '../packages/files/disk';
 import { exitCodeOf, type Outcome } from './outcome';
 import { realPath } from './places';
@@ -29,6 +31,9 @@ export function deliver(command: 'list' | 'check', outcome: Outcome, { format, o
 
 /** Not atomic, so that it can be a pipe or /dev/stdout. */
 export function saveReport(path: string, report: string): void {
+  if ([CONFIG_FILE, LIST_FILE].includes(basename(path))) {
+    throw new InputError(`A report would overwrite ${path}.`, 'Give --output another file name.');
+  }
   try {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, report);

@@ -77,7 +77,9 @@ export function filterOutcome(outcome: Outcome, files: readonly string[]): Outco
 export function selector(root: string, files: readonly string[]): (path: string) => boolean {
   if (files.length === 0 || files.some((file) => !isOutside(relativePath(file, root)))) return () => true;
   const named = files.map((file) => relativePath(root, file).normalize());
-  return (path) => named.some((each) => isWithin(path.normalize(), each));
+  // Not every shell expands a glob.
+  const matchesGlob = pathTest(named.filter((each) => each.includes('*')));
+  return (path) => named.some((each) => isWithin(path.normalize(), each)) || matchesGlob(path);
 }
 
 /** Several projects are reported as one, with paths relative to `root`. */

@@ -110,7 +110,7 @@ test('no green change raises the count unreported, and prune and adopt repair an
     }
   });
   // Red merges are rare, so one is given: one side widens the scope while the other adds a call just outside it.
-  const widens = { edits: [{ kind: 'toggle-tools' }], finish: 'adopt' };
+  const widens = { edits: [{ kind: 'toggle-tools', file: 'tools/d.js' }], finish: 'adopt' };
   const adds = { edits: [{ kind: 'add', file: 'tools/d.js', command: 'ps' }], finish: 'prune' };
   await fc.assert(holds, { seed: 3, numRuns: 25, examples: [[[[widens, adds]]]] });
   expect(Object.entries(seen).filter(([, times]) => times === 0)).toEqual([]);

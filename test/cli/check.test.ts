@@ -87,6 +87,8 @@ test('named files filter the report, by relative or absolute path', () => {
   project.write({ [A]: spawning('ls', 'rm'), 'test/b.ts': '' });
   expect(project.json(['check', project.path(A)]).found).toEqual([`error new ${A}:6`]);
   expect(project.in('test').json('check b.ts').found).toEqual([`error stale ${LIST}:9`]);
+  expect(project.json('check test/*.test.ts').found).toEqual([`error new ${A}:6`]);
+  expect(project.json('check test/typo.ts').found).toHaveLength(2);
   expect(project.json('check test/c.ts src/d.ts README.md')).toMatchObject({ status: 0, found: [] });
 });
 
