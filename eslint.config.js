@@ -20,7 +20,7 @@ module.exports = defineConfig(
     rules: { '@typescript-eslint/no-require-imports': 'off' },
   },
   {
-    files: ['{packages,ratchet,rules}/**/*.ts'],
+    files: ['{packages,ratchet,rules}/**/*.{ts,mts}'],
     rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' },
   },
   forbidImports(['packages/**'], '/(ratchet|rules)/', 'Imports point from ratchet and rules to packages.'),
@@ -29,8 +29,13 @@ module.exports = defineConfig(
     '/(ratchet|rules|files)/|^node:(fs|child_process)',
     'The list and the verdict are pure.',
   ),
+  forbidImports(
+    ['packages/hermetic/**'],
+    '/(ratchet|rules|detector|codemod|config|pending)/|^(ts-morph|eslint)$',
+    'Every test loads the builder, so it must stay light.',
+  ),
   forbidImports(['rules/**'], '/ratchet/', 'Share code with the CLI through packages.'),
   forbidImports(['ratchet/**'], '/rules/', 'Share code with the plugin through packages.'),
   // The example is there to have raw spawns.
-  { files: ['example/**', 'test/support/**'], ...ratchet.configs.quiet },
+  { files: ['example/**'], ...ratchet.configs.quiet },
 );

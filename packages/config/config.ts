@@ -24,6 +24,7 @@ export interface Config extends DetectorOptions {
   include?: string[];
   exclude: Exclusion[];
   allow: Allowance[];
+  /** The variables that children inherit, whether preserved or required. */
   preserve: string[];
   /** The line of each top-level key. */
   lines: Record<string, number>;

@@ -41,7 +41,7 @@ export function withDefaults(file: ConfigFile, document: JsonDocument): Config {
     })),
     builder: file.builder ?? DEFAULT_CONFIG.builder,
     spawners: file.spawners ?? [],
-    preserve: file.environment?.preserve ?? [],
+    preserve: [...(file.environment?.preserve ?? []), ...(file.environment?.require ?? [])],
     lines: Object.fromEntries(Object.keys(file).map((key) => [key, lineOf(key)])),
   };
 }

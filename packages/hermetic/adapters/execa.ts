@@ -1,0 +1,95 @@
+import { cleanExecArgv } from '../exec-argv';
+import {
+  isObject,
+  isPlainObject,
+  withOptions,
+  wrapLibrary,
+  type Callable,
+  type Environment,
+  type Options,
+} from './wrapping';
+
+const SPAWNERS = [
+  'execa',
+  'execaSync',
+  'execaNode',
+  'execaCommand',
+  'execaCommandSync',
+  '$',
+  'safeExeca',
+  'sync',
+  'node',
+  'command',
+  'commandSync',
+];
+
+interface Spawner {
+  run: Callable;
+  /** Binds options, which is the only way to give any to a template. */
+  bind(options: Options): Callable;
+  /** What earlier bindings gave as `env`. It stays with us, so that the environment is built at each spawn. */
+  envs: unknown[];
+  hasNodeOptions?: boolean;
+}
+
+export function wrapExeca<Library>(library: Library, environment: Environment): Library {
+  const plain = (run: Callable, from?: Spawner): Spawner => ({
+    envs: [],
+    ...from,
+    run,
+    bind: (options) => run(options) as Callable,
+  });
+
+  const wrap = (spawner: Spawner): Callable => {
+    const { run, bind, envs, hasNodeOptions } = spawner;
+    const boxed = (options: Options): Options => {
+      const nodeOptions = hasNodeOptions || options.nodeOptions ? undefined : cleanExecArgv();
+      return {
+        ...options,
+        ...(nodeOptions && { nodeOptions }),
+        env: environment(...envs, options.env),
+        extendEnv: false,
+      };
+    };
+    const hermetic = (...args: unknown[]): unknown => {
+      const [first] = args;
+      if (isPlainObject(first)) {
+        const { env, ...options } = first;
+        return wrap(
+          plain(bind(options), {
+            ...spawner,
+            envs: [...envs, env],
+            hasNodeOptions: hasNodeOptions || 'nodeOptions' in options,
+          }),
+        );
+      }
+      if (Array.isArray(first)) return withPipe(bind(boxed({}))(...args));
+      // `pipe` also takes a process that is running already.
+      return withPipe(
+        run(...(isObject(first) && !('href' in first) && !(first instanceof String) ? args : withOptions(args, boxed))),
+      );
+    };
+    // Before execa 9, `$.sync` takes no options: they go to `$`.
+    const isScript = 's' in run || run.name === '$';
+    const member = (key: string): Callable =>
+      wrap({ ...spawner, run: pick(run, key), bind: (options) => pick(bind(options), key) });
+    return new Proxy(run, {
+      apply: (_target, _self, args) => hermetic(...args),
+      get: (target, key) =>
+        isScript && (key === 'sync' || key === 's') && key in target ? member(key) : Reflect.get(target, key),
+    });
+  };
+
+  // A pipe's destination ignores the options of its source.
+  const withPipe = (result: unknown): unknown => {
+    if (isObject(result) && typeof result.pipe === 'function')
+      result.pipe = wrap(plain(result.pipe.bind(result) as Callable));
+    return result;
+  };
+
+  return wrapLibrary(library, 'wrapExeca', SPAWNERS, (spawner) => wrap(plain(spawner)));
+}
+
+function pick(owner: Callable, key: string): Callable {
+  return Reflect.get(owner, key) as Callable;
+}

@@ -1,0 +1,44 @@
+import { isObject, isTemplate, wrapLibrary, type Callable, type Environment, type Options } from './wrapping';
+
+const STREAMS = ['stdout', 'stderr', 'stdall'];
+
+export function wrapZx<Library>(library: Library, environment: Environment): Library {
+  return wrapLibrary(library, 'wrapZx', ['$'], (root) => {
+    // Settings such as `$.cwd = …` pass through to zx. Its `$.env` is an overlay like any other.
+    const wrap = ($: Callable, envs: unknown[]): Callable =>
+      new Proxy($, {
+        apply(_target, _self, args: unknown[]) {
+          const [first] = args;
+          if (Array.isArray(first)) {
+            const env = environment(Reflect.get(root, 'env'), ...envs);
+            return withPipe(($({ env }) as Callable)(...args));
+          }
+          const { env, ...options } = first as Options;
+          return wrap($(options) as Callable, [...envs, env]);
+        },
+        get(target, key) {
+          const member = Reflect.get(target, key) as unknown;
+          return key === 'sync' && typeof member === 'function' ? wrap(member as Callable, envs) : member;
+        },
+      });
+
+    // zx would start a template destination from its global settings.
+    const withPipe = (source: unknown): unknown => {
+      if (!isObject(source) || typeof source.pipe !== 'function') return source;
+      const pipe = source.pipe as Callable & Options;
+      const boxed =
+        (to: Callable): Callable =>
+        (...args) => {
+          if (!isTemplate(args[0])) return to.apply(source, args);
+          return to.call(source, (wrap(root, [])({ halt: true, signal: source.signal }) as Callable)(...args));
+        };
+      const byStream = STREAMS.filter((name) => name in pipe).map((name) => [name, boxed(pipe[name] as Callable)]);
+      return Object.defineProperty(source, 'pipe', {
+        value: Object.assign(boxed(pipe), Object.fromEntries(byStream)),
+        configurable: true,
+      });
+    };
+
+    return wrap(root, []);
+  });
+}

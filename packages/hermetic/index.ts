@@ -1,0 +1,33 @@
+import type { Enclosure } from './enclosure';
+import { surfaceOf } from './surface';
+import type { Box, Policy } from './types';
+
+export type { Box, Layer, Leak, Overlay, Policy } from './types';
+
+/** A box of its own: a fresh home and temp folder, under the config's `environment` and then this policy. */
+export function createHermetic(policy: Policy = {}): Box {
+  const enclosure = enclose(policy);
+  return surfaceOf(() => enclosure);
+}
+
+// Loaded with the first box: a test file that imports the builder may never spawn.
+function enclose(policy: Policy): Enclosure {
+  return (require('./enclosure') as { Enclosure: typeof Enclosure }).Enclosure.create(policy);
+}
+
+let made: Enclosure | undefined;
+
+/** The default box is made on first use, and again after it was disposed. */
+const box = surfaceOf(
+  () => (made?.isOpen ? made : (made = enclose({}))),
+  () => made,
+);
+
+export const { spawn, spawnSync, exec, execSync, execFile, execFileSync, fork } = box;
+export const { wrapExeca, wrapPty, wrapTinyexec, wrapCrossSpawn, wrapZx, wrapBun, wrapDeno } = box;
+export const { env, extend, withEnv, explain, leaks, dispose } = box;
+
+export default Object.assign(box, { createHermetic });
+
+// Getters, and hidden from enumeration, so that importing the module makes no box.
+Object.defineProperties(exports, { home: { get: () => box.home }, tmp: { get: () => box.tmp } });

@@ -1,0 +1,22 @@
+import type { Overlay } from '../types';
+import type { Context } from './context';
+
+export function pins({ platform, user }: Context): Overlay {
+  return {
+    // LC_ALL stays unset, so that a test's own LANG has its effect.
+    LANG: platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
+    TZ: 'UTC',
+    ...(platform === 'win32' ? { USERNAME: user } : { USER: user, LOGNAME: user }),
+    // Without it, bash takes Node's pipes for a remote login and sources ~/.bashrc.
+    SHLVL: '1',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_TERMINAL_PROMPT: '0',
+    NO_UPDATE_NOTIFIER: '1',
+    npm_config_update_notifier: 'false',
+    npm_config_audit: 'false',
+    npm_config_fund: 'false',
+    COREPACK_ENABLE_DOWNLOAD_PROMPT: '0',
+    DENO_NO_UPDATE_CHECK: '1',
+    PIP_DISABLE_PIP_VERSION_CHECK: '1',
+  };
+}

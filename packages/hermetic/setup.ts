@@ -1,0 +1,30 @@
+// Importing this puts the whole test worker in the default box, so that what the code under test spawns is hermetic too.
+import { realProcess, shared } from './builtins';
+import { isSetupEntry, withoutFlags } from './exec-argv';
+import { env } from './index';
+import { enter, replaceContents } from './parent';
+import type { Overlay } from './types';
+
+const RUNNER_VARIABLE =
+  /^(?:_*VITEST(?:_\w+)?|TINYPOOL_\w+|JEST_\w+|MOCHA_\w+|NODE_TEST_\w+|NODE_CHANNEL_\w+|NYC_\w+|C8_\w+|NODE_PRELOAD_\w+|TEST_(?:WORKER|PARALLEL)_INDEX)$/;
+// What vitest shows as import.meta.env.
+const VITE_VARIABLES = ['MODE', 'DEV', 'PROD', 'SSR', 'BASE_URL', 'TEST'];
+
+function runnerVariables(): Overlay {
+  const worker = (globalThis as { __vitest_worker__?: { config?: { env?: object } } }).__vitest_worker__;
+  const configured = worker ? [...VITE_VARIABLES, ...Object.keys(worker.config?.env ?? {})] : [];
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => RUNNER_VARIABLE.test(name) || configured.includes(name)),
+  );
+}
+
+// Jest runs this again for each file in a worker, and each gets a box of its own.
+const state = shared<{ leave?: () => void }>('setup', () => ({}));
+const environment = { ...env(), ...runnerVariables() };
+state.leave?.();
+// The new file's `process.env` was copied from the last file's box, so it too must go back before it is saved.
+if (state.leave) replaceContents(process.env, { ...realProcess.env });
+state.leave = enter(environment);
+
+// A forked child would run this again, and lose the variables that it was given. Node's runner needs it for its own.
+if (!process.execArgv.includes('--test')) process.execArgv = withoutFlags(process.execArgv, isSetupEntry);

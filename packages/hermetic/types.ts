@@ -1,0 +1,57 @@
+import type * as ChildProcess from 'node:child_process';
+
+/** Laid over a box's environment. `undefined` deletes a variable. */
+export type Overlay = Record<string, string | undefined>;
+
+export interface Policy {
+  /** Variables that children inherit, if they are set. Credentials, proxies and loader hooks are refused. */
+  preserve?: readonly string[];
+  /** Variables that every child gets. */
+  overrides?: Overlay;
+  /** Like `preserve`, but a missing one is an error. */
+  require?: readonly string[];
+  /** `cold` gives the box empty package caches of its own. The default is `shared`. */
+  caches?: 'shared' | 'cold';
+  /** Passes on your mirror, proxy and certificate settings, for suites that really install. */
+  registry?: boolean;
+}
+
+export type Layer =
+  'allowlist' | 'preserve' | 'registry' | 'pins' | 'fixture' | 'toolchain' | 'caches' | 'overrides' | 'call' | 'marker';
+
+export interface Leak {
+  pid: number;
+  command: string;
+}
+
+export type DropIns = Pick<
+  typeof ChildProcess,
+  'spawn' | 'spawnSync' | 'exec' | 'execSync' | 'execFile' | 'execFileSync' | 'fork'
+>;
+
+/** Takes a library's module, or one of its spawning functions, and gives it back hermetic. */
+export type Adapter = <Library extends object>(library: Library) => Library;
+
+export type Adapters = Record<
+  'wrapExeca' | 'wrapPty' | 'wrapTinyexec' | 'wrapCrossSpawn' | 'wrapZx' | 'wrapBun' | 'wrapDeno',
+  Adapter
+>;
+
+export interface Box extends DropIns, Adapters {
+  readonly home: string;
+  readonly tmp: string;
+  /** The environment that a child would get now. */
+  env(overlay?: Overlay): Record<string, string>;
+  /** A box with more policy, on the same home and temp folder. */
+  extend(policy?: Policy): Box;
+  /** Runs in-process code under the box's environment, then restores `process.env` exactly. */
+  withEnv<Result>(run: () => Result): Result;
+  /** Each variable's name, and the layer that it came from. */
+  explain(overlay?: Overlay): Record<string, Layer>;
+  /** The box's processes that are still running. Throws where processes cannot be listed. */
+  leaks(): Leak[];
+  /** Removes the box. If processes survive, it ends them and then rejects, naming them. */
+  dispose(): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
+  [Symbol.dispose](): void;
+}
