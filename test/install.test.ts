@@ -1,6 +1,6 @@
 import { cpSync, existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { extend } from 'spawn-ratchet/hermetic';
 import { expect, test } from 'vitest';
 import { folderWith, mustRun, PACKAGE_ROOT, repositoryWith, run, spawning } from './support/project';
 
@@ -16,7 +16,7 @@ function copyOfThisProject() {
 }
 
 const npm = (project, ...args) =>
-  mustRun('npm', [...args, '--prefer-offline'], { cwd: project.root, env: { ...process.env, HOME: homedir() } });
+  mustRun('npm', [...args, '--prefer-offline'], { cwd: project.root, env: extend({ registry: true }).env() });
 
 test.each([
   ['npm pack', (source) => source.path(npm(source, 'pack', '--silent').split('\n').at(-1))],
@@ -38,5 +38,9 @@ test.each([
   });
   const script = "import { check } from 'spawn-ratchet'; console.log((await check()).sites[0].status)";
   expect(mustRun(process.execPath, ['--input-type=module', '--eval', script], { cwd: user.root })).toBe('pending');
+  const spawns = "import { execSync } from 'spawn-ratchet/hermetic'; console.log(`${execSync('echo $TZ$LEAK')}`)";
+  expect(
+    mustRun(process.execPath, ['--input-type=module', '--eval', spawns], { cwd: user.root, env: { LEAK: '1' } }),
+  ).toBe('UTC');
   expect(existsSync(user.path(/"\$schema": "(.*)"/.exec(user.read('ratchet.config.json'))[1]))).toBe(true);
 });

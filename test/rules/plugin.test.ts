@@ -1,10 +1,10 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { relative } from 'node:path';
 import { expect, test } from 'vitest';
 import ratchet from '../../dist/rules/index.js';
 import { CASES } from '../support/cases';
+import { installed, withPackages } from '../support/consumer';
 import { eslintIn, summaryOf } from '../support/eslint';
-import { adopted, CONFIG, folderWith, LIST, PACKAGE_ROOT, run, spawning } from '../support/project';
+import { adopted, CONFIG, folderWith, LIST, run, spawning } from '../support/project';
 
 const A = 'test/a.test.js';
 
@@ -85,10 +85,9 @@ test.each(['--cache', '--concurrency=2', '--cache --concurrency=2'])('is right u
     [`app/${A}`]: spawning('ls'),
     'app/test/b.test.js': spawning('ps'),
   });
-  mkdirSync(project.path('node_modules'));
-  symlinkSync(PACKAGE_ROOT, project.path('node_modules/spawn-ratchet'));
+  withPackages(project);
   const lint = () => {
-    const args = [join(PACKAGE_ROOT, 'node_modules/eslint/bin/eslint.js'), '--format=json', ...flags.split(' ')];
+    const args = [installed('eslint/bin/eslint.js'), '--format=json', ...flags.split(' ')];
     return summaryOf(JSON.parse(run(process.execPath, args, { cwd: project.root }).stdout));
   };
   expect(lint()).toHaveLength(2);

@@ -1,7 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { spawnSync } from 'spawn-ratchet/hermetic';
 import { onTestFinished } from 'vitest';
 
 export const PACKAGE_ROOT = join(import.meta.dirname, '../..');
@@ -10,9 +10,7 @@ export const LIST = 'PENDING_RAW_SPAWNS';
 export const CONFIG = 'ratchet.config.json';
 
 export function run(command, args, options = {}) {
-  const identity = { GIT_AUTHOR_NAME: 'T', GIT_COMMITTER_NAME: 'T', EMAIL: 't@example.invalid' };
-  const env = { PATH: process.env.PATH, ...identity, ...options.env };
-  const result = spawnSync(command, args, { encoding: 'utf8', maxBuffer: Infinity, ...options, env });
+  const result = spawnSync(command, args, { encoding: 'utf8', maxBuffer: Infinity, ...options });
   if (result.error) throw result.error;
   return { ...result, output: result.stdout + result.stderr };
 }

@@ -1,0 +1,16 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { PACKAGE_ROOT } from './project';
+
+/** Links this package, and any of its dev dependencies, into a project. */
+export function withPackages(project, ...names) {
+  mkdirSync(project.path('node_modules/@types'), { recursive: true });
+  mkdirSync(project.path('node_modules/@lydell'), { recursive: true });
+  symlinkSync(PACKAGE_ROOT, project.path('node_modules/spawn-ratchet'));
+  for (const name of names) symlinkSync(installed(name), project.path(`node_modules/${name}`));
+  return project;
+}
+
+export function installed(path) {
+  return join(PACKAGE_ROOT, 'node_modules', path);
+}

@@ -1,0 +1,1 @@
+import 'spawn-ratchet/hermetic/setup';
