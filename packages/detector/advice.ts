@@ -3,13 +3,13 @@ import { libraryNamed } from './catalogue';
 import { isRelative } from './modules';
 import type { Site } from './site';
 
-const DROP_INS = new Set(['spawn', 'spawnSync', 'exec', 'execSync', 'execFile', 'execFileSync', 'fork']);
+export const DROP_INS = new Set(['spawn', 'spawnSync', 'exec', 'execSync', 'execFile', 'execFileSync', 'fork']);
 
 /** What is wrong at a site, as the start of a sentence. */
 export function nameOf({ kind, module, api }: Pick<Site, 'kind' | 'module' | 'api'>): string {
   const name = api === 'default' || api === '*' || api === module ? module : `${module}.${api}`;
   if (kind === 'export') return `export of ${name}`;
-  return kind === 'ambient-env' ? `process.env passed to ${api === 'default' ? 'the builder' : api}` : name;
+  return kind === 'ambient-env' ? 'process.env passed to the builder' : name;
 }
 
 /** What to write instead, in the module syntax of the site's own file. */

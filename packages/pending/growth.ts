@@ -25,7 +25,10 @@ export function grownProblems({ listed, moved }: Standing, { unaccounted }: Acco
 export function hiddenProblems({ scope }: State, base: Base, { vanished }: Accounts): Problem[] {
   const escaped = base.escaped.filter((site) => !base.scope.allows(site));
   const stillMissing = match(vanished, escaped, SAME_FILE).left;
-  const reappeared = match(match(base.arrived, escaped, SAME_FILE).left, stillMissing, ANY_FILE).pairs;
+  // `spawn(command, args)` is written everywhere, so a call with no literal command must bring its function's name along.
+  const reappeared = [...match(match(base.arrived, escaped, SAME_FILE).left, stillMissing, ANY_FILE).pairs].filter(
+    ([site, origin]) => site.command !== null || site.scope === origin.scope,
+  );
   const problem = (site: Site, cause: string, origin: string): Problem => {
     const isOutsideProject = site.file.startsWith('../');
     const exception = isOutsideProject
@@ -38,7 +41,7 @@ export function hiddenProblems({ scope }: State, base: Base, { vanished }: Accou
     ...escaped.map((site) =>
       problem(site, `The config no longer sees ${describeSite(site)}, and the base's did.`, CONFIG_FILE),
     ),
-    ...[...reappeared].map(([site, { file }]) =>
+    ...reappeared.map(([site, { file }]) =>
       problem(site, `${describeSite(site)} moved out of scope, from ${file}.`, file),
     ),
   ].filter(({ site }) => site && !scope.isExcluded(site.file) && !scope.allows(site));

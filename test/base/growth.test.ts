@@ -150,6 +150,14 @@ describe('passes', () => {
     expect(project.json('check')).toMatchObject({ status: 0, found: [`warning loosened ${LIST}:7`] });
   });
 
+  test('a migration, beside an unrelated call of the same shape in product code', () => {
+    const wrapper = (name) => `function ${name}(command) { require('child_process').exec(command); }`;
+    const project = branchOf({ [A]: wrapper('run') }).write({ [A]: '', 'src/a.ts': wrapper('start') });
+    project.ratchet('prune');
+    expect(project.json('check').found).toEqual([]);
+    expect(project.write({ 'src/a.ts': wrapper('run') }).json('check').found).toEqual(['error hidden src/a.ts:1']);
+  });
+
   test('main shrinking meanwhile, and the squash merge', () => {
     const project = branchOf({ [A]: spawning('ls'), [B]: spawning('ps') });
     for (const [branch, file] of [
