@@ -44,7 +44,9 @@ export function readProject(
   const scope = new Scope(config);
 
   let paths = snapshot.paths.filter((path) => scope.has(path));
-  for (const nested of nestedRootsIn(snapshot.paths)) {
+  for (const nested of nestedRootsIn(snapshot.paths).filter((folder) =>
+    readOne(snapshot, `${folder}/${CONFIG_FILE}`),
+  )) {
     const own = paths.filter((path) => !isWithin(path, nested));
     if (isConfigured && own.length < paths.length) throw nestingError(shown(CONFIG_FILE), nested);
     paths = own;

@@ -11,12 +11,16 @@ export interface SurveyOptions {
 }
 
 /** Judges each project whole, then narrows the report to the named files. */
-export function survey(options: SurveyOptions, judgeProject: (place: ProjectPlace) => Outcome): Outcome {
+export function survey(
+  options: SurveyOptions,
+  judgeProject: (place: ProjectPlace) => Outcome,
+  moreRoots?: (cwd: string) => string[],
+): Outcome {
   const cwd = realPath(options.cwd, '.');
   const files = options.files.map((file) => realPath(cwd, file));
   const missing = files.filter((file) => !file.includes('*') && !existsSync(file));
   const notes: string[] = [];
-  const outcomes = projectRoots(cwd, files).map((root) => {
+  const outcomes = projectRoots(cwd, files, moreRoots?.(cwd)).map((root) => {
     const outcome = judgeProject({ root, cwd });
     // A misspelt test must not pass as clean, and a deleted one must not fail: so the whole report stands.
     const known = new Set([

@@ -11,7 +11,27 @@ function builtin<Module>(name: string): Module {
 }
 
 export const childProcess = builtin<typeof ChildProcess>('node:child_process');
-export const fs = builtin<typeof Fs>('node:fs');
+export const STARTING_ENVIRONMENT = { ...process.env };
+
+const FS_FUNCTIONS = [
+  'chmodSync',
+  'existsSync',
+  'lstatSync',
+  'mkdirSync',
+  'mkdtempSync',
+  'readFileSync',
+  'readdirSync',
+  'realpathSync',
+  'rmSync',
+  'rmdirSync',
+  'symlinkSync',
+  'writeFileSync',
+] as const;
+export const fs = Object.fromEntries(FS_FUNCTIONS.map((name) => [name, builtin<typeof Fs>('node:fs')[name]])) as Pick<
+  typeof Fs,
+  (typeof FS_FUNCTIONS)[number]
+>;
+
 export const os = builtin<typeof Os>('node:os');
 
 // Taken at import, before a test can stub them, fake the clock or change folder.

@@ -20,6 +20,8 @@ const GRACE_MS = 300;
 /** What stands behind a box: its policy, its folders and its processes. */
 export class Enclosure {
   readonly id = randomId(8);
+  /** The test worker lives in it, so disposing of it ends its processes and keeps its folders. */
+  holdsWorker = false;
   private readonly policy: FullPolicy;
   private readonly context: Omit<Context, 'parent'>;
   private readonly folders: string[] = [];
@@ -115,12 +117,12 @@ export class Enclosure {
 
   private *closing(): Steps<void> {
     if (this.isClosed) return;
-    this.isClosed = true;
+    this.isClosed = !this.holdsWorker;
     let survivors: Leak[];
     try {
       survivors = yield* endSurvivors((known) => this.leaksOrChildren(known), GRACE_MS);
     } finally {
-      this.removeFolders();
+      if (this.isClosed) this.removeFolders();
     }
     if (survivors.length === 0) return;
     const count = survivors.length === 1 ? 'a process' : `${survivors.length} processes`;

@@ -1,4 +1,4 @@
-import type { Enclosure } from './enclosure';
+import { defaultEnclosure, defaultEnclosureIfMade, enclose } from './default-box';
 import { surfaceOf } from './surface';
 import type { Box, Policy } from './types';
 
@@ -10,18 +10,7 @@ export function createHermetic(policy: Policy = {}): Box {
   return surfaceOf(() => enclosure);
 }
 
-// Loaded with the first box: a test file that imports the builder may never spawn.
-function enclose(policy: Policy): Enclosure {
-  return (require('./enclosure') as { Enclosure: typeof Enclosure }).Enclosure.create(policy);
-}
-
-let made: Enclosure | undefined;
-
-/** The default box is made on first use, and again after it was disposed. */
-const box = surfaceOf(
-  () => (made?.isOpen ? made : (made = enclose({}))),
-  () => made,
-);
+const box = surfaceOf(defaultEnclosure, defaultEnclosureIfMade);
 
 export const { spawn, spawnSync, exec, execSync, execFile, execFileSync, fork } = box;
 export const { wrapExeca, wrapPty, wrapTinyexec, wrapCrossSpawn, wrapZx, wrapBun, wrapDeno } = box;

@@ -1,3 +1,4 @@
+import { STARTING_ENVIRONMENT } from './builtins';
 import type { Overlay } from './types';
 
 /**
@@ -19,7 +20,11 @@ export function overlayOf(env: unknown, parents: readonly Overlay[], inherited: 
     return matches > 1 && matches * 2 > Object.keys(parent).length;
   });
   if (!original) return given;
-  const changed = names.filter((name) => given[name] === undefined || given[name] !== original[name]);
+  // A copy that was saved before a test stubbed a token still holds the real one.
+  const changed = names.filter(
+    (name) =>
+      given[name] === undefined || [...parents, STARTING_ENVIRONMENT].every((parent) => given[name] !== parent[name]),
+  );
   const removed = inherited().filter((name) => original[name] !== undefined && !(name in given));
   return Object.fromEntries([...changed, ...removed].map((name) => [name, given[name]]));
 }

@@ -1,7 +1,7 @@
 // Importing this puts the whole test worker in the default box, so that what the code under test spawns is hermetic too.
-import { realProcess, shared } from './builtins';
+import { realProcess } from './builtins';
+import { defaultEnclosure, enclose, worker } from './default-box';
 import { isSetupEntry, withoutFlags } from './exec-argv';
-import { env } from './index';
 import { enter, replaceContents } from './parent';
 import type { Overlay } from './types';
 
@@ -19,12 +19,15 @@ function runnerVariables(): Overlay {
 }
 
 // Jest runs this again for each file in a worker, and each gets a box of its own.
-const state = shared<{ leave?: () => void }>('setup', () => ({}));
-const environment = { ...env(), ...runnerVariables() };
-state.leave?.();
-// The new file's `process.env` was copied from the last file's box, so it too must go back before it is saved.
-if (state.leave) replaceContents(process.env, { ...realProcess.env });
-state.leave = enter(environment);
+const kept = runnerVariables();
+if (worker.leave) {
+  worker.leave();
+  // The new file's `process.env` was copied from the last file's box, so it too must go back before it is saved.
+  replaceContents(process.env, { ...realProcess.env });
+}
+worker.enclosure = worker.leave ? enclose({}) : defaultEnclosure();
+worker.enclosure.holdsWorker = true;
+worker.leave = enter({ ...worker.enclosure.environment([]), ...kept });
 
 // A forked child would run this again, and lose the variables that it was given. Node's runner needs it for its own.
 if (!process.execArgv.includes('--test')) process.execArgv = withoutFlags(process.execArgv, isSetupEntry);

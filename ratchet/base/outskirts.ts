@@ -27,11 +27,9 @@ export function readOutskirts(
   const after = repository.prefix ? comparison.wholeRepository() : project.snapshot;
   const root = repository.prefix.slice(0, -1);
   const local = (path: string): string => posix.relative(`/${root}`, `/${path}`);
-  // A sibling project answers for its own files.
+  // A sibling project answers for the calls that arrive in it.
   const siblings = nestedRootsIn(after.paths).filter((folder) => !isWithin(root, folder) && !isWithin(folder, root));
-  const changed = changedPaths(before, after).filter(
-    (path) => isSourcePath(path) && !siblings.some((folder) => isWithin(path, folder)),
-  );
+  const changed = changedPaths(before, after).filter(isSourcePath);
 
   const sitesIn = (snapshot: Snapshot, isInScope: (path: string) => boolean): Site[] => {
     const paths = changed.filter((path) => !isWithin(path, root) || !isInScope(local(path)));
@@ -39,5 +37,8 @@ export function readOutskirts(
   };
   const now = sitesIn(after, (path) => project.scope.has(path));
   const { left: arrived, right: departed } = match(now, sitesIn(before, wasInScope), [...SAME_FILE, ...ANY_FILE]);
-  return { arrived, departed };
+  return {
+    arrived: arrived.filter(({ file }) => !siblings.some((folder) => isWithin(posix.join(root, file), folder))),
+    departed,
+  };
 }

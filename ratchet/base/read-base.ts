@@ -61,25 +61,25 @@ export function readBase(comparison: Comparison): Base | undefined {
   return { config, scope, entries, sites, flaws, escaped, droppedPaths, ...outskirts };
 }
 
-/** The base's side of the project, followed to its old folder if this change moved it. */
+/** The base's side of the project, if the project had a list there, under this folder or another. */
 function snapshotWithList({ project, repository, commit: id, wholeRepository }: Comparison): Snapshot | undefined {
   const inPlace = commit(repository, id);
   if (inPlace.paths.includes(LIST_FILE)) return inPlace;
-  if (!project.entries?.length) return undefined;
   const before = repository.prefix ? commit(repository.at(''), id) : inPlace;
   const lists = before.paths.filter((path) => posix.basename(path) === LIST_FILE);
   const after = lists.length > 0 ? wholeRepository() : undefined;
-  for (const [path, bytes] of before.read(lists.filter((list) => after && !readOne(after, list)))) {
-    const { text } = decode(bytes);
-    if (project.entries.some(({ fingerprint }) => text.includes(fingerprint))) {
-      return commit(repository.at(path.slice(0, -LIST_FILE.length)), id);
-    }
-  }
-  return undefined;
+  const remains = (path: string): boolean => after !== undefined && readOne(after, path) !== undefined;
+  const prefixes = lists.filter((list) => !remains(list)).map((list) => list.slice(0, -LIST_FILE.length));
+  // Projects were merged or split, and the files stayed where they were.
+  if (prefixes.some((old) => old.startsWith(repository.prefix) || repository.prefix.startsWith(old))) return inPlace;
+  const wasOurs = (old: string): boolean =>
+    project.files.some((file) => before.blobOf(old + file) && !remains(old + file));
+  const moved = prefixes.find(wasOurs);
+  return moved === undefined ? undefined : commit(repository.at(moved), id);
 }
 
 function readConfig(snapshot: Snapshot, project: Project, flaws: Flaw[]): Config {
-  if (isUnchanged(CONFIG_FILE, snapshot, project.snapshot)) return project.config;
+  if (isUnchanged(CONFIG_FILE, snapshot, project.snapshot) || !snapshot.blobOf(LIST_FILE)) return project.config;
   const { config, error } = loadOldConfig(readOne(snapshot, CONFIG_FILE), project.config);
   if (error) flaws.push({ file: CONFIG_FILE, message: error });
   return config;
@@ -87,7 +87,9 @@ function readConfig(snapshot: Snapshot, project: Project, flaws: Flaw[]): Config
 
 function readEntries(snapshot: Snapshot, project: Project, flaws: Flaw[]): Base['entries'] {
   if (project.entries && isUnchanged(LIST_FILE, snapshot, project.snapshot)) return project.entries;
-  const { text } = decode(readOne(snapshot, LIST_FILE) ?? Buffer.alloc(0));
+  const bytes = readOne(snapshot, LIST_FILE);
+  if (!bytes) return [];
+  const { text } = decode(bytes);
   const { list, errors } = readList(text, LIST_FILE);
   if (!errors[0]) return list.entries;
   flaws.push({ file: LIST_FILE, message: errors[0].problem });

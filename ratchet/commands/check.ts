@@ -1,5 +1,6 @@
 import { LIST_FILE } from '../../packages/config/config';
 import { judge } from '../../packages/pending/verdict';
+import { droppedProjects } from '../base/dropped-projects';
 import { readWithBase, type Compared, type CompareOptions } from '../compare';
 import { outcomeOf, type Outcome } from '../outcome';
 import { survey, type SurveyOptions } from '../survey';
@@ -9,12 +10,16 @@ export interface CheckOptions extends SurveyOptions, CompareOptions {
 }
 
 export function check(options: CheckOptions): Outcome {
-  return survey(options, (place) => {
-    const compared = readWithBase(place, options);
-    const { project, choice, base } = compared;
-    const verdict = judge(project, base, { strict: options.strict, isDefaultBranchPush: choice.isDefaultBranchPush });
-    return { ...outcomeOf(project, verdict), base: choice.commit ?? null, notes: notesOn(compared, options) };
-  });
+  return survey(
+    options,
+    (place) => {
+      const compared = readWithBase(place, options);
+      const { project, choice, base } = compared;
+      const verdict = judge(project, base, { strict: options.strict, isDefaultBranchPush: choice.isDefaultBranchPush });
+      return { ...outcomeOf(project, verdict), base: choice.commit ?? null, notes: notesOn(compared, options) };
+    },
+    (cwd) => droppedProjects(cwd, options.base),
+  );
 }
 
 function notesOn({ project, choice: { commit, why }, base }: Compared, { staged }: CheckOptions): string[] {

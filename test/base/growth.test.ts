@@ -90,6 +90,46 @@ describe('fails, naming the call', () => {
   });
 });
 
+describe('sibling projects', () => {
+  function siblings() {
+    const repository = repositoryWith({
+      [`a/${A}`]: spawning('ls'),
+      [`a/${B}`]: spawning('df'),
+      [`b/${A}`]: spawning('ps'),
+      [`z/${A}`]: '',
+    });
+    for (const name of ['a', 'b', 'z']) repository.in(name).ratchet('init');
+    repository.commit();
+    return repository;
+  }
+
+  test("deleting one's config and list fails", () => {
+    const repository = siblings().write({ [`b/${CONFIG}`]: null, [`b/${LIST}`]: null });
+    expect(repository.json('check').found).toEqual([`error new b/${A}:3`, `error loosened b/${LIST}:1`]);
+  });
+
+  test('renaming one with an empty list is no first adoption', () => {
+    const repository = siblings();
+    repository.git('mv', 'z', 'y');
+    regenerate(repository.in('y').write({ [A]: spawning('rm') }));
+    expect(repository.json('check').found).toEqual([`error grown y/${A}:3`]);
+  });
+
+  test('a test moves between two with prune and adopt', () => {
+    const repository = siblings();
+    repository.git('mv', `a/${B}`, `b/${B}`);
+    for (const command of ['prune', 'adopt']) repository.ratchet(command);
+    expect(repository.json('check')).toMatchObject({ status: 0, found: [`warning loosened b/${LIST}:7`] });
+  });
+
+  test('they merge into one, which is no cover for growth', () => {
+    const repository = siblings();
+    for (const name of ['a', 'b', 'z']) repository.in(name).write({ [CONFIG]: null, [LIST]: null });
+    repository.write({ [`z/${A}`]: spawning('rm') }).ratchet('init');
+    expect(repository.json('check').found).toEqual([`error grown z/${A}:3`, `warning loosened ${LIST}:7`]);
+  });
+});
+
 describe('passes', () => {
   test('a first adoption, also under --strict', () => {
     const project = repositoryWith({ [A]: spawning('ls') });

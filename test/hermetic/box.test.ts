@@ -55,6 +55,16 @@ describe('layers', () => {
     expect(box.env({ A: process.env.A, B: process.env.B })).toMatchObject({ A: 'parent', B: 'parent' });
   });
 
+  test('a saved copy does not bring back what a test has since removed, and spies on fs break no box', () => {
+    const script = `const { env } = require('spawn-ratchet/hermetic');
+      const saved = { ...process.env };
+      delete process.env.TOKEN;
+      const { existsSync } = fs;
+      fs.existsSync = () => false;
+      console.log(env(saved).TOKEN, existsSync(env().HOME));`;
+    expect(run('node', ['-e', script], { env: { TOKEN: 'made-up' } }).output).toBe('undefined true\n');
+  });
+
   test('caches are stable and outside the home, or fresh when cold', () => {
     const [first, second, cold] = [boxWith(), boxWith(), boxWith({ caches: 'cold' })];
     const cacheOf = (box) => dirname(box.env().npm_config_cache);

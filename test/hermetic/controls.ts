@@ -7,6 +7,7 @@ import crossSpawn from 'cross-spawn';
 import * as execa9 from 'execa';
 import execa5 from 'execa5';
 import * as execa8 from 'execa8';
+import * as safeExeca from 'safe-execa';
 import * as tinyexec from 'tinyexec';
 import * as tinyexec0 from 'tinyexec0';
 import * as zx from 'zx';
@@ -137,6 +138,7 @@ const BARE_FORMS = [
   ],
   ['execSync with no options', childProcess, undefined, (lib) => lib.execSync(LINE)],
   ['one execa function', execa9.execa, 'wrapExeca', (execa) => stdout(execa`true`.pipe`${NODE} ${PRINT_ENV}`)],
+  ['safe-execa with no args', safeExeca, 'wrapExeca', (lib) => stdout(lib.safeExeca('env')).then(fromLines)],
   ['one tinyexec function', tinyexec.x, 'wrapTinyexec', (x) => stdout(x('env')).then(fromLines)],
   ["zx's pipe template", zx.$, 'wrapZx', ($) => stdout($`true`.pipe`cat`.pipe.stdout`${NODE} ${PRINT_ENV}`)],
 ];

@@ -67,7 +67,10 @@ describe.each(RUNNERS)('under $name', ({ own, args, setup }) => {
     const project = suiteOf(`
       const child = JSON.parse(require('node:child_process').execFileSync(process.execPath, ['${PRINT_ENV}']));
       const later = hermetic.createHermetic({ require: ['WANTED'] }).env().WANTED;
-      save({ worker: process.env, child, home: hermetic.home, later });`);
+      await hermetic.dispose();
+      require('node:fs').mkdtempSync(process.env.TMPDIR + '/still-there');
+      if (typeof jest !== 'undefined') jest.resetModules();
+      save({ worker: process.env, child, home: require('spawn-ratchet/hermetic').home, later });`);
     const env = { ...hostileEnvironment().env, GIT_DIR: undefined, WANTED: 'yes', TMPDIR: project.path('tmp') };
     mustRun('node', [...args, ...setup], { cwd: project.root, env });
     for (const name of ['a', 'b']) {

@@ -64,6 +64,8 @@ export function wrapExeca<Library>(library: Library, environment: Environment): 
         );
       }
       if (Array.isArray(first)) return withPipe(bind(boxed({}))(...args));
+      // safe-execa, which declares three parameters, takes options in third place only.
+      if (run.length === 3 && !Array.isArray(args[1])) args.splice(1, args[1] == null ? 1 : 0, []);
       // `pipe` also takes a process that is running already.
       return withPipe(
         run(...(isObject(first) && !('href' in first) && !(first instanceof String) ? args : withOptions(args, boxed))),
