@@ -22,9 +22,13 @@ export function editableList(project: Project): List {
   if (!project.list)
     throw new InputError(`There is no ${LIST_FILE} in ${project.root}.`, 'Run `ratchet init`, or restore it from git.');
   assertFilesFound(project);
-  const [broken] = project.unparsable.map(unparsableProblem);
-  if (broken) throw new InputError(broken.cause, `The list is unchanged. ${broken.remedy}`, broken);
+  assertAllParsed(project);
   return project.list;
+}
+
+export function assertAllParsed({ unparsable }: Project): void {
+  const [broken] = unparsable.map(unparsableProblem);
+  if (broken) throw new InputError(broken.cause, `Nothing was changed. ${broken.remedy}`, broken);
 }
 
 export function listName({ root, cwd }: ProjectPlace): string {

@@ -1,7 +1,8 @@
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { VERSION } from '../packages/files/manifest';
 import type * as Adopt from './commands/adopt';
 import type * as Check from './commands/check';
+import type * as Fix from './commands/fix';
 import type * as Init from './commands/init';
 import type * as List from './commands/list';
 import type * as Prune from './commands/prune';
@@ -70,9 +71,30 @@ export function createProgram(): Command {
       for (const place of places()) say((require('./commands/adopt') as typeof Adopt).adopt(place, options));
     });
 
+  program
+    .command('fix')
+    .description('move raw spawns to the hermetic builder, then prune')
+    .argument('[files...]', 'migrate only these files or folders')
+    .addOption(new Option('--dry-run', 'print a diff, and change nothing').conflicts('verify'))
+    .option('--verify <command>', "keep a file's edit only if its tests pass, as in 'vitest run {files}'")
+    .option('--timeout <seconds>', 'give up on one run of the --verify command after this long', seconds, 300)
+    .action((files: string[], options: Fix.FixOptions) =>
+      (require('./commands/fix') as typeof Fix).fix(cwd, files, options),
+    );
+
   return program;
 }
 
 function formatOption(formats: string[]): Option {
   return new Option('--format <format>', 'how to report').choices(formats).default('text');
+}
+
+const UNITS: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600 };
+const LONGEST_TIMER = 2 ** 31 / 1000;
+
+function seconds(text: string): number {
+  const [, amount, unit = 's'] = /^(\d*\.?\d+)(ms|s|m|h)?$/.exec(text) ?? [];
+  const value = Number(amount) * (UNITS[unit] ?? 1);
+  if (value > 0 && value < LONGEST_TIMER) return value;
+  throw new InvalidArgumentError('Give a number of seconds, or a time such as 500ms or 10m.');
 }

@@ -3,6 +3,7 @@ import { adviceFor } from '../packages/detector/advice';
 import { describeSite } from '../packages/pending/problems';
 import { analysisOf, locationOf } from './analysis';
 import { docsUrl } from './docs-url';
+import { SUGGESTION_MESSAGES, suggestionsFor } from './suggestions';
 
 export const noRawSpawn: Rule.RuleModule = {
   meta: {
@@ -11,8 +12,10 @@ export const noRawSpawn: Rule.RuleModule = {
       description: 'Disallow raw spawns in tests, unless they are listed or allowed',
       url: docsUrl('no-raw-spawn'),
     },
+    hasSuggestions: true,
     schema: [],
     messages: {
+      ...SUGGESTION_MESSAGES,
       rawSpawn: 'New raw spawn: {{site}}. {{advice}}',
       maybeMoved: 'New raw spawn: {{site}}. If you moved this call here, run `ratchet prune`. Otherwise: {{advice}}',
       unreadable: 'Cannot tell which raw spawns are new. {{error}}',
@@ -28,6 +31,7 @@ export const noRawSpawn: Rule.RuleModule = {
       for (const site of analysis.unlisted) {
         context.report({
           loc: locationOf(site),
+          suggest: suggestionsFor(site, analysis, context.sourceCode.text),
           messageId: fingerprints.has(site.fingerprint) ? 'maybeMoved' : 'rawSpawn',
           data: { site: describeSite(site), advice: adviceFor(site, config.builder, context.sourceCode.text) },
         });

@@ -3,6 +3,7 @@ import { adviceFor } from '../packages/detector/advice';
 import { describeSite } from '../packages/pending/problems';
 import { analysisOf, locationOf } from './analysis';
 import { docsUrl } from './docs-url';
+import { SUGGESTION_MESSAGES, suggestionsFor } from './suggestions';
 
 export const pendingRawSpawn: Rule.RuleModule = {
   meta: {
@@ -11,8 +12,12 @@ export const pendingRawSpawn: Rule.RuleModule = {
       description: 'Point out the raw spawns that are listed in PENDING_RAW_SPAWNS',
       url: docsUrl('pending-raw-spawn'),
     },
+    hasSuggestions: true,
     schema: [],
-    messages: { pending: 'Pending raw spawn: {{site}}. {{advice}}' },
+    messages: {
+      ...SUGGESTION_MESSAGES,
+      pending: 'Pending raw spawn: {{site}}. {{advice}}',
+    },
   },
   create: (context) => ({
     Program(): void {
@@ -20,7 +25,12 @@ export const pendingRawSpawn: Rule.RuleModule = {
       if (!analysis) return;
       for (const site of analysis.pending) {
         const advice = adviceFor(site, analysis.project.config.builder, context.sourceCode.text);
-        context.report({ loc: locationOf(site), messageId: 'pending', data: { site: describeSite(site), advice } });
+        context.report({
+          loc: locationOf(site),
+          suggest: suggestionsFor(site, analysis, context.sourceCode.text),
+          messageId: 'pending',
+          data: { site: describeSite(site), advice },
+        });
       }
     },
   }),

@@ -1,0 +1,140 @@
+import type { Library } from '../detector/catalogue';
+import { isCallable } from '../detector/finders/calls';
+import type { Finding } from '../detector/finders/finding';
+import { calleeOf, isAccess, isInvocation, outermost, unwrap } from '../detector/syntax';
+import { ts } from '../detector/typescript';
+import { loadsOf, type Load } from './loads';
+import { isNamespaceOfType, prefixed } from './references';
+import type { Rewrite, Split } from './rewrite';
+
+/** Wraps a library where it enters the file, or call by call if some call needs it raw. */
+export function rewriteWithAdapter(
+  rewrite: Rewrite,
+  { module, moving, staying }: Split,
+  library: Library,
+  adapter: string,
+): void {
+  const wrap = Object.assign((near: ts.Node): string => rewrite.imports.named(adapter, near), { adapter });
+  if (staying.length > 0) return moving.forEach((finding) => wrapCallee(rewrite, finding, wrap));
+  for (const load of loadsOf(rewrite.flow, module)) wrapLoad(rewrite, load, wrap);
+  if (library.global) wrapGlobal(rewrite, library.global, wrap);
+}
+
+/** Gives the adapter's local name, and has it imported. */
+type Wrap = ((near: ts.Node) => string) & { adapter: string };
+
+function wrapLoad(rewrite: Rewrite, load: Load, wrap: Wrap): void {
+  if (load.type === 'call') return wrapLoadingCall(rewrite, load.node, wrap);
+  if (load.type === 'export') return wrapReExport(rewrite, load.node, wrap);
+  const clause = load.type === 'import' ? load.node.importClause : undefined;
+  const bindings = clause?.namedBindings;
+  const named = !bindings
+    ? []
+    : ts.isNamedImports(bindings)
+      ? bindings.elements.map(({ name }) => name)
+      : [bindings.name];
+  for (const name of [load.type === 'import-equals' ? load.node.name : clause?.name, ...named]) {
+    if (name && holdsSpawner(rewrite, name)) wrapImport(rewrite, name, load.node, wrap);
+  }
+}
+
+function holdsSpawner({ flow }: Rewrite, name: ts.Node): boolean {
+  return flow.evaluate(name).some((value) => value.type === 'spawner' && (value.api === '' || isCallable(value)));
+}
+
+/** The old name goes to the wrapped value, so that no call changes. */
+function wrapImport(
+  { editor, imports, references }: Rewrite,
+  name: ts.Identifier,
+  statement: ts.Statement,
+  wrap: Wrap,
+): void {
+  const uses = references.of(name);
+  const isEarly = (use: ts.Node): boolean => use.pos < statement.pos;
+  if (uses.every(isNamespaceOfType) || uses.some(isEarly)) return;
+  const raw = references.fresh(prefixed('raw', name.text));
+  const isShorthand = ts.isImportSpecifier(name.parent) && !name.parent.propertyName;
+  editor.replace(name, isShorthand ? `${name.text} as ${raw}` : raw);
+  for (const use of uses.filter(isNamespaceOfType)) editor.replace(use, raw);
+  imports.declare(name.text, `${wrap(statement)}(${raw})`, statement);
+}
+
+function wrapLoadingCall({ editor, imports, flow }: Rewrite, call: ts.CallExpression, wrap: Wrap): void {
+  const { parent } = outermost(call);
+  // `zx/globals` is loaded for its effect alone.
+  if (ts.isExpressionStatement(parent)) return;
+  if (call.expression.kind !== ts.SyntaxKind.ImportKeyword) return editor.surround(call, `${wrap(call)}(`, ')');
+  if (!ts.isAwaitExpression(parent)) return editor.insert(call.end, `.then(${wrap(call)})`);
+  // With no import and no require to go by, only a dynamic import is right in both module systems.
+  const isSystemKnown = imports.isCommonJs || ts.isExternalModule(flow.source) || !/\.jsx?$/.test(flow.file);
+  const adapter = isSystemKnown ? wrap(call) : `(await import(${editor.quote(imports.specifier)})).${wrap.adapter}`;
+  editor.surround(parent, `${adapter}(`, ')');
+}
+
+function wrapReExport({ flow, editor, imports, references }: Rewrite, node: ts.ExportDeclaration, wrap: Wrap): void {
+  if (node.isTypeOnly || !node.exportClause || !ts.isNamedExports(node.exportClause) || !node.moduleSpecifier) return;
+  const { elements } = node.exportClause;
+  const module = flow.loader.actual(flow.scopes.constantText(node.moduleSpecifier));
+  const leaving = elements.filter(
+    (each) => !each.isTypeOnly && flow.heap.member(module, (each.propertyName ?? each.name).text).some(isCallable),
+  );
+  const isClash = ({ name }: ts.ExportSpecifier): boolean =>
+    !ts.isIdentifier(name) || name.text === 'default' || flow.scopes.resolve(name).declaration !== undefined;
+  if (leaving.length === 0 || leaving.some(isClash) || imports.isCommonJs) return;
+  const raws = leaving.map((each) => ({ each, raw: references.fresh(prefixed('raw', each.name.text)) }));
+  const specifiers = editor.braces(raws.map(({ each, raw }) => `${(each.propertyName ?? each.name).text} as ${raw}`));
+  const statements = [
+    `import ${specifiers} from ${node.moduleSpecifier.getText()}`,
+    ...raws.map(({ each, raw }) => `export const ${each.name.text} = ${wrap(node)}(${raw})`),
+  ].map((code) => editor.statement(code));
+  if (leaving.length === elements.length) return editor.replace(node, statements.join(editor.lineEnd));
+  for (const each of leaving) editor.removeItem(elements, each);
+  for (const code of statements) editor.addAfter(node, code);
+}
+
+function wrapGlobal(rewrite: Rewrite, global: string, wrap: Wrap): void {
+  const { flow, editor, imports, references } = rewrite;
+  const isRuntime = (node: ts.Node): boolean =>
+    flow.evaluate(node).some((value) => value.type === 'spawner' && value.api === '');
+  const throughGlobalThis = flow.nodes.filter(
+    (node) => isAccess(node) && flow.keyOf(node) === global && isRuntime(node),
+  );
+  const uses = [...references.to(flow.scopes.global(global)), ...throughGlobalThis].filter((use) => {
+    const { parent } = outermost(use);
+    return ts.isVariableDeclaration(parent) || (isAccess(parent) && holdsSpawner(rewrite, parent));
+  });
+  const [first] = uses;
+  if (!first) return;
+  // A file that asks whether the runtime is there must not touch it while loading.
+  if (
+    throughGlobalThis.length > 0 ||
+    new RegExp(`typeof ${global}\\s*[!=]|versions\\.(?:bun|deno)|in globalThis`).test(editor.text)
+  ) {
+    for (const use of uses) wrapInPlace(rewrite, use, wrap);
+    return;
+  }
+  const name = references.fresh(`hermetic${global}`);
+  imports.declare(name, `${wrap(first)}(${global})`);
+  for (const use of uses) editor.replace(use, name);
+}
+
+function wrapCallee(rewrite: Rewrite, { node }: Finding, wrap: Wrap): void {
+  let root = node;
+  while (isInvocation(root) || isAccess(root)) {
+    const inner = isAccess(root) ? unwrap(root.expression) : calleeOf(root);
+    if (!holdsSpawner(rewrite, inner)) break;
+    root = inner;
+  }
+  // What a variable was configured or bound with would bypass the wrapper.
+  const isPlain = rewrite.flow
+    .evaluate(root)
+    .every((value) => value.type === 'spawner' && !value.configuredAt && !value.boundAt);
+  if (root !== node && isPlain) wrapInPlace(rewrite, root, wrap);
+}
+
+function wrapInPlace({ editor }: Rewrite, node: ts.Node, wrap: Wrap): void {
+  // `new wrap(a).B()` would construct `wrap`.
+  const access = ts.findAncestor(node.parent, (each) => !isAccess(each));
+  const isConstructed = access && ts.isNewExpression(access) && access.expression.pos === node.pos;
+  editor.surround(node, `${isConstructed ? '(' : ''}${wrap(node)}(`, isConstructed ? '))' : ')');
+}

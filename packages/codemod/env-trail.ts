@@ -1,0 +1,156 @@
+import type { Flow } from '../detector/flow/flow';
+import {
+  calleeOf,
+  enclosingFunction,
+  isAccess,
+  isAssignment,
+  isInvocation,
+  outermost,
+  propertyName,
+  unwrap,
+} from '../detector/syntax';
+import { ts } from '../detector/typescript';
+import type { References } from './references';
+
+/** Everywhere that one use of `process.env` ends up. */
+export interface Trail {
+  /** The calls that are given it. */
+  sinks: Set<ts.Node>;
+  /** Something else reads it, or it leaves the file. */
+  escapes: boolean;
+  /** Variables that hold a copy, and have keys set or deleted. */
+  mutated: Set<ts.Node>;
+}
+
+/** `path` is the keys under which the environment lies in the value. `isCopy` is false while it is the real one. */
+interface Carrier {
+  path: string[];
+  isCopy: boolean;
+}
+
+const MAX_DEPTH = 4;
+const CHOOSING = new Set([
+  ts.SyntaxKind.BarBarToken,
+  ts.SyntaxKind.QuestionQuestionToken,
+  ts.SyntaxKind.AmpersandAmpersandToken,
+]);
+
+export function trailOf(flow: Flow, references: References, start: ts.Node, calls: ReadonlySet<ts.Node>): Trail {
+  const trail: Trail = { sinks: new Set(), escapes: false, mutated: new Set() };
+  const seen = new Set<string>();
+  const escape = (): void => void (trail.escapes = true);
+
+  function follow(expression: ts.Node, carrier: Carrier): void {
+    const node = outermost(expression);
+    const { parent } = node;
+    const key = `${node.pos}:${node.end}:${carrier.path.join()}:${carrier.isCopy}`;
+    if (seen.has(key)) return;
+    seen.add(key);
+    if (carrier.path.length > MAX_DEPTH) return escape();
+    const copied = { ...carrier, isCopy: carrier.isCopy || carrier.path.length === 0 };
+
+    if (ts.isSpreadAssignment(parent)) follow(parent.parent, copied);
+    else if (ts.isPropertyAssignment(parent) || ts.isShorthandPropertyAssignment(parent)) {
+      follow(parent.parent, { ...carrier, path: [propertyName(parent.name) ?? '', ...carrier.path] });
+    } else if (ts.isConditionalExpression(parent)) {
+      if (parent.condition !== node) follow(parent, carrier);
+    } else if (
+      ts.isAwaitExpression(parent) ||
+      (ts.isBinaryExpression(parent) && CHOOSING.has(parent.operatorToken.kind))
+    )
+      follow(parent, carrier);
+    else if (ts.isVariableDeclaration(parent) || ts.isParameter(parent) || ts.isBindingElement(parent))
+      bind(parent.name, carrier);
+    else if (isAssignment(parent)) {
+      if (parent.right === node) store(unwrap(parent.left), carrier);
+    } else if (ts.isReturnStatement(parent) || ts.isArrowFunction(parent)) returnFrom(enclosingFunction(node), carrier);
+    else if (isAccess(parent) && parent.expression === node) access(parent, carrier);
+    else if (ts.isCallExpression(parent) || ts.isNewExpression(parent)) pass(parent, node, carrier, copied);
+    else if (!ignoresContents(parent)) escape();
+  }
+
+  function bind(target: ts.Node, carrier: Carrier): void {
+    if (ts.isIdentifier(target)) {
+      const { declaration } = flow.scopes.resolve(target);
+      if (!declaration || isExported(declaration)) escape();
+      return references.of(target).forEach((use) => follow(use, carrier));
+    }
+    const [head, ...rest] = carrier.path;
+    if (!ts.isObjectBindingPattern(target)) return escape();
+    for (const { dotDotDotToken, propertyName: key, name } of target.elements) {
+      if (dotDotDotToken) bind(name, { ...carrier, isCopy: carrier.isCopy || head === undefined });
+      else if (head === undefined) {
+        // `const { TOKEN, ...rest } = process.env` only leaves a key out.
+        if (!ts.isIdentifier(name) || references.of(name).length > 0) escape();
+      } else if (propertyName(key ?? name) === head) bind(name, { ...carrier, path: rest });
+    }
+  }
+
+  function store(target: ts.Node, carrier: Carrier): void {
+    const owner = isAccess(target) && unwrap(target.expression);
+    if (owner && ts.isIdentifier(owner)) bind(owner, { ...carrier, path: [flow.keyOf(target) ?? '', ...carrier.path] });
+    else bind(target, carrier);
+  }
+
+  function access(node: ts.PropertyAccessExpression | ts.ElementAccessExpression, carrier: Carrier): void {
+    const [head, ...rest] = carrier.path;
+    if (head !== undefined)
+      return (flow.keyOf(node) ?? head) === head ? follow(node, { ...carrier, path: rest }) : undefined;
+    const { parent } = outermost(node);
+    const isWrite = ts.isDeleteExpression(parent) || (isAssignment(parent) && unwrap(parent.left) === node);
+    const holder = unwrap(node.expression);
+    if (!isWrite || !carrier.isCopy) escape();
+    else if (ts.isIdentifier(holder)) trail.mutated.add(flow.scopes.resolve(holder).declaration ?? holder);
+  }
+
+  function pass(
+    call: ts.CallExpression | ts.NewExpression,
+    argument: ts.Node,
+    carrier: Carrier,
+    copied: Carrier,
+  ): void {
+    if (calls.has(call)) return void trail.sinks.add(call);
+    const position = call.arguments?.indexOf(argument as ts.Expression) ?? -1;
+    const callees = flow.evaluate(calleeOf(call));
+    if (callees.length === 0 || position < 0) escape();
+    for (const callee of callees) {
+      if (callee.type === 'builtin' && callee.path === 'Object.assign') {
+        const target = call.arguments?.[0] && unwrap(call.arguments[0]);
+        if (position === 0 && !carrier.isCopy && carrier.path.length === 0) escape();
+        if (position > 0 && target && !ts.isObjectLiteralExpression(target)) store(target, copied);
+        follow(call, copied);
+      } else {
+        const parameter =
+          callee.type === 'local' && ts.isFunctionLike(callee.node) ? callee.node.parameters[position] : undefined;
+        if (parameter && !parameter.dotDotDotToken) bind(parameter.name, carrier);
+        else escape();
+      }
+    }
+  }
+
+  function returnFrom(owner: ts.Node | undefined, carrier: Carrier): void {
+    const holder = owner && (ts.isFunctionDeclaration(owner) ? owner : outermost(owner).parent);
+    const name =
+      holder && (ts.isFunctionDeclaration(holder) || ts.isVariableDeclaration(holder)) ? holder.name : undefined;
+    if (!holder || !name || !ts.isIdentifier(name) || isExported(holder)) return escape();
+    for (const use of references.of(name)) {
+      if (isInvocation(use.parent) && calleeOf(use.parent) === use) follow(use.parent, carrier);
+      else if (!ts.isTypeQueryNode(use.parent)) escape();
+    }
+  }
+
+  follow(start, { path: [], isCopy: false });
+  return trail;
+}
+
+function isExported(declaration: ts.Node): boolean {
+  return (
+    !ts.isParameter(declaration) &&
+    (ts.getCombinedModifierFlags(declaration as ts.Declaration) & ts.ModifierFlags.Export) !== 0
+  );
+}
+
+function ignoresContents(user: ts.Node): boolean {
+  if (ts.isBinaryExpression(user)) return /^[!=]==?$/.test(user.operatorToken.getText());
+  return ts.isExpressionStatement(user) || ts.isTypeOfExpression(user) || ts.isIfStatement(user);
+}

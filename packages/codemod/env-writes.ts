@@ -1,0 +1,53 @@
+import type { Flow } from '../detector/flow/flow';
+import { positionAt } from '../detector/parse';
+import { calleeOf, isAccess, lastName, propertyName, unwrap } from '../detector/syntax';
+import { ts } from '../detector/typescript';
+
+export interface EnvWrite {
+  /** Null for a name that is computed. */
+  name: string | null;
+  line: number;
+}
+
+// The builder reads these from the parent at each spawn.
+const STILL_INHERITED = ['PATH', 'NODE_ENV'];
+const ASSIGNING = /^(?:\?\?|\|\||\+)?=$/;
+
+/** The first place where a file sets each variable for its own process. A raw child inherits those, and a boxed one does not. */
+export function envWritesIn(flow: Flow, preserved: readonly string[]): EnvWrite[] {
+  const isEnvironment = (node: ts.Node | undefined): boolean =>
+    flow.evaluate(node).some((value) => value.type === 'builtin' && value.path === 'process.env');
+  const keysOf = (node: ts.Node): string[] => {
+    const object = flow.scopes.initialValue(node);
+    return ts.isObjectLiteralExpression(object)
+      ? object.properties.flatMap(({ name }) => (name && propertyName(name)) ?? [])
+      : [];
+  };
+  const namesSetBy = (node: ts.Node): (string | undefined)[] => {
+    if (ts.isBinaryExpression(node) && ASSIGNING.test(ts.tokenToString(node.operatorToken.kind) ?? '')) {
+      const target = unwrap(node.left);
+      if (!isAccess(target)) return [];
+      if (isEnvironment(target.expression)) return [flow.keyOf(target)];
+      return lastName(target) === 'env' && lastName(target.expression) === 'process' ? keysOf(node.right) : [];
+    }
+    if (!ts.isCallExpression(node)) return [];
+    const callee = calleeOf(node);
+    const [first, second, ...others] = node.arguments;
+    const method = lastName(callee) ?? '';
+    const isDenos = method === 'set' && isAccess(callee) && callee.expression.getText() === 'Deno.env';
+    if (method === 'stubEnv' || isDenos) return [flow.scopes.constantText(first)];
+    if (!second || !isEnvironment(first)) return [];
+    if (method === 'assign') return [second, ...others].flatMap(keysOf);
+    return /^(?:stub|replace|replaceProperty|define|defineProperty|set)$/.test(method)
+      ? [flow.scopes.constantText(second)]
+      : [];
+  };
+
+  const writes = new Map<string | null, EnvWrite>();
+  for (const node of flow.nodes) {
+    for (const name of namesSetBy(node).map((each) => each ?? null)) {
+      if (!writes.has(name)) writes.set(name, { name, line: positionAt(flow.source, node.getStart(flow.source)).line });
+    }
+  }
+  return [...writes.values()].filter(({ name }) => name === null || ![...STILL_INHERITED, ...preserved].includes(name));
+}

@@ -1,0 +1,176 @@
+import { builderSpecifier, isCommonJs } from '../detector/advice';
+import type { Flow } from '../detector/flow/flow';
+import { literalText } from '../detector/syntax';
+import { ts } from '../detector/typescript';
+import type { Editor } from './editor';
+import type { References } from './references';
+
+/** What the edits need from the builder, and what they no longer need from elsewhere. */
+export class Imports {
+  readonly specifier: string;
+  readonly isCommonJs: boolean;
+  private readonly leading: ts.Statement[];
+  private readonly names = new Map<string, string>();
+  private readonly moved: ts.ImportSpecifier[] = [];
+  private readonly constants: string[] = [];
+  private namespaceName: string | undefined;
+  private anchor: ts.Node | undefined;
+
+  constructor(
+    private readonly flow: Flow,
+    private readonly editor: Editor,
+    private readonly references: References,
+    private readonly builder: string,
+  ) {
+    const { statements, text } = flow.source;
+    this.specifier = builderSpecifier(builder, flow.file, text);
+    this.isCommonJs = !ts.isExternalModule(flow.source) && isCommonJs(flow.file, text);
+    const end = statements.findIndex((each) => !isImport(each) && !isDirective(each));
+    this.leading = statements.slice(0, end < 0 ? undefined : end);
+  }
+
+  /** The local name of a builder export. `near` is where it is used. */
+  named(name: string, near: ts.Node, wanted = name): string {
+    this.anchor ??= near;
+    const existing = this.existing()?.elements.find(
+      (each) => !each.isTypeOnly && (each.propertyName ?? each.name).text === name,
+    );
+    const local = existing?.name.text ?? this.names.get(name) ?? this.references.fresh(wanted);
+    if (!existing) this.names.set(name, local);
+    return local;
+  }
+
+  /** The local name of the whole builder. */
+  namespace(near: ts.Node): string {
+    this.anchor ??= near;
+    return (this.namespaceName ??= this.references.fresh('hermetic'));
+  }
+
+  /** Imports the same name from the builder instead. */
+  move(specifier: ts.ImportSpecifier): void {
+    this.anchor ??= specifier;
+    this.moved.push(specifier);
+  }
+
+  /** Declares a constant that is made from an import, before any code can use it. */
+  declare(name: string, value: string, origin?: ts.Statement): void {
+    const code = this.editor.statement(`const ${name} = ${value}`);
+    if (origin && !this.leading.includes(origin)) this.editor.addAfter(origin, code);
+    else this.constants.push(code);
+  }
+
+  finish(): void {
+    const { editor } = this;
+    const renaming = this.isCommonJs ? ':' : ' as';
+    const needed = [...this.names].map(([name, local]) => (name === local ? name : `${name}${renaming} ${local}`));
+    const redirected = this.existing()
+      ? undefined
+      : this.moved.map(({ parent }) => parent).find((list) => this.movesWhole(list));
+    if (redirected) editor.replaceString(redirected.parent.parent.moduleSpecifier, this.specifier);
+    const leaving = this.moved.filter(({ parent }) => parent !== redirected);
+    const items = [...leaving.map((each) => each.getText()), ...needed];
+    const removed = this.dropUnused(new Set(leaving));
+
+    const host = (redirected ?? this.existing())?.elements.at(-1);
+    if (host && items.length > 0) editor.insert(host.end, `, ${items.join(', ')}`);
+    const from = editor.quote(this.specifier);
+    const clauses = [
+      !host && items.length > 0 && editor.braces(items),
+      this.namespaceName && `${this.isCommonJs ? '' : '* as '}${this.namespaceName}`,
+    ];
+    const statements = clauses.flatMap((clause) =>
+      clause
+        ? editor.statement(this.isCommonJs ? `const ${clause} = require(${from})` : `import ${clause} from ${from}`)
+        : [],
+    );
+    this.place(statements, removed);
+  }
+
+  private place(statements: string[], removed: Set<ts.Node>): void {
+    const { editor, constants } = this;
+    const { source } = this.flow;
+    const staying = this.leading.filter((each) => !removed.has(each));
+    const near = this.anchor && ts.findAncestor(this.anchor, (node) => node.parent === source);
+    const last = staying.findLast(isImport);
+    // Beside the packages, above the project's own files, as most import orders have it.
+    const lastPackage = staying.findLast(
+      (each) => ts.isImportDeclaration(each) && !literalText(each.moduleSpecifier)?.startsWith('.'),
+    );
+    if (last) {
+      const after = staying.find((each) => each === near) ?? lastPackage ?? last;
+      for (const code of statements) editor.addAfter(after, code);
+      constants.forEach((code, index) => editor.addAfter(last, index === 0 ? editor.lineEnd + code : code));
+      return;
+    }
+    const first = source.statements.find((each) => !isDirective(each) && !removed.has(each));
+    const isAmongLoads =
+      near &&
+      source.statements.every((each) => each.pos > near.pos || isDirective(each) || ts.isVariableStatement(each));
+    const before = isAmongLoads && constants.length === 0 && near ? near : first;
+    if (before) for (const code of [...statements, ...constants]) editor.addBefore(before, code);
+  }
+
+  /** Removes the specifiers that moved or lost their last use, and gives the statements that went with them. */
+  private dropUnused(leaving: Set<ts.Node>): Set<ts.Node> {
+    const { editor } = this;
+    const isUnused = (name: ts.Identifier): boolean => {
+      const uses = this.references.of(name);
+      return uses.length > 0 && uses.every((use) => editor.removes(use));
+    };
+    const removed = new Set<ts.Node>();
+    for (const statement of this.flow.source.statements) {
+      const { whole, list } = boundNames(statement);
+      const gone =
+        list?.filter((each) => leaving.has(each) || (ts.isIdentifier(each.name) && isUnused(each.name))) ?? [];
+      if ((whole.length > 0 || gone.length > 0) && whole.every(isUnused) && gone.length === (list?.length ?? 0)) {
+        editor.removeStatement(statement);
+        removed.add(statement);
+      } else if (list) for (const each of gone) editor.removeItem(list, each);
+    }
+    return removed;
+  }
+
+  private movesWhole(list: ts.NamedImports): boolean {
+    return !list.parent.name && list.elements.every((each) => this.moved.includes(each));
+  }
+
+  private existing(): ts.NamedImports | undefined {
+    for (const statement of this.leading) {
+      if (!ts.isImportDeclaration(statement) || statement.importClause?.phaseModifier) continue;
+      const bindings = statement.importClause?.namedBindings;
+      const { module } = this.flow.loader.identify(literalText(statement.moduleSpecifier) ?? '');
+      if (module === this.builder && bindings && ts.isNamedImports(bindings) && bindings.elements.length > 0)
+        return bindings;
+    }
+    return undefined;
+  }
+}
+
+/** The names that an import, or a lone `const … = require(…)`, binds. */
+function boundNames(statement: ts.Statement): {
+  whole: ts.Identifier[];
+  list?: ts.NodeArray<ts.ImportSpecifier | ts.BindingElement>;
+} {
+  if (ts.isImportDeclaration(statement)) {
+    const { name, namedBindings } = statement.importClause ?? {};
+    const namespace = namedBindings && ts.isNamespaceImport(namedBindings) ? namedBindings.name : undefined;
+    return {
+      whole: [name, namespace].filter((each) => each !== undefined),
+      list: namedBindings && ts.isNamedImports(namedBindings) ? namedBindings.elements : undefined,
+    };
+  }
+  const [only, other] =
+    ts.isVariableStatement(statement) && !statement.modifiers ? statement.declarationList.declarations : [];
+  if (!only || other || !/^require\([^()]*\)$/.test(only.initializer?.getText() ?? '')) return { whole: [] };
+  return ts.isIdentifier(only.name)
+    ? { whole: [only.name] }
+    : { whole: [], list: ts.isObjectBindingPattern(only.name) ? only.name.elements : undefined };
+}
+
+function isImport(statement: ts.Node): boolean {
+  return ts.isImportDeclaration(statement) || ts.isImportEqualsDeclaration(statement);
+}
+
+function isDirective(statement: ts.Node): boolean {
+  return ts.isExpressionStatement(statement) && ts.isStringLiteral(statement.expression);
+}

@@ -1,0 +1,42 @@
+import type { Flow } from '../detector/flow/flow';
+import { calleeOf, lastName, literalText } from '../detector/syntax';
+import { ts } from '../detector/typescript';
+
+export type Load =
+  | { type: 'import'; node: ts.ImportDeclaration; specifier: ts.Node }
+  | { type: 'import-equals'; node: ts.ImportEqualsDeclaration; specifier: ts.Node }
+  | { type: 'export'; node: ts.ExportDeclaration; specifier: ts.Node }
+  | { type: 'call'; node: ts.CallExpression; specifier: ts.Node };
+
+/** The places that bring a module into the file. */
+export function loadsOf(flow: Flow, module: string): Load[] {
+  const names = (specifier: ts.Node | undefined): specifier is ts.Node => {
+    const text = flow.scopes.constantText(specifier);
+    return text !== undefined && flow.loader.identify(text).module === module;
+  };
+  return flow.nodes.flatMap((node): Load[] => {
+    if (ts.isImportDeclaration(node))
+      return names(node.moduleSpecifier) ? [{ type: 'import', node, specifier: node.moduleSpecifier }] : [];
+    if (ts.isExportDeclaration(node))
+      return names(node.moduleSpecifier) ? [{ type: 'export', node, specifier: node.moduleSpecifier }] : [];
+    if (ts.isImportEqualsDeclaration(node) && ts.isExternalModuleReference(node.moduleReference)) {
+      return names(node.moduleReference.expression)
+        ? [{ type: 'import-equals', node, specifier: node.moduleReference.expression }]
+        : [];
+    }
+    const [specifier] = ts.isCallExpression(node) && isLoading(flow, node) ? node.arguments : [];
+    return names(specifier) ? [{ type: 'call', node: node as ts.CallExpression, specifier }] : [];
+  });
+}
+
+export function isLoading(flow: Flow, call: ts.CallExpression): boolean {
+  if (call.expression.kind === ts.SyntaxKind.ImportKeyword) return true;
+  return flow
+    .evaluate(call.expression)
+    .some((value) => value.type === 'builtin' && /^(?:require|importActual)$/.test(value.path));
+}
+
+/** Whether the load would take the builder's name in place of its own. */
+export function canRedirect({ type, node, specifier }: Load): boolean {
+  return literalText(specifier) !== undefined && (type !== 'call' || lastName(calleeOf(node)) !== 'getBuiltinModule');
+}

@@ -1,0 +1,139 @@
+import type { Config } from '../config/config';
+import { findingsIn } from '../detector/analyse';
+import { libraryNamed } from '../detector/catalogue';
+import { findRawCalls } from '../detector/finders/calls';
+import type { Finding } from '../detector/finders/finding';
+import { Flow } from '../detector/flow/flow';
+import { describe } from '../detector/identity/describe';
+import { isRelative, modulePath } from '../detector/modules';
+import { parse } from '../detector/parse';
+import type { DetectorOptions, Site } from '../detector/site';
+import type { ts } from '../detector/typescript';
+import { groupBy } from '../pending/match';
+import { rewriteWithAdapter } from './adapters';
+import { rewriteChildProcess } from './child-process';
+import { Editor } from './editor';
+import { applyEdits, shiftEnd, type Edit } from './edits';
+import { removeEnvCopies } from './env-copies';
+import { envWritesIn, type EnvWrite } from './env-writes';
+import { Imports } from './imports';
+import { obstacleTo, REASONS, type Reason } from './obstacles';
+import { References } from './references';
+
+export interface Migration {
+  edits: Edit[];
+  migrated: Site[];
+  left: { site: Site; reason: Reason }[];
+  /** What the file sets in its own environment. */
+  envWrites: EnvWrite[];
+}
+
+/**
+ * The edits that move a file's sites to the builder. Allowed sites stay raw. The detector judges each attempt, so the
+ * result parses and has no site that the text did not have.
+ */
+export function migrate(text: string, file: string, options: Config, isAllowed: (site: Site) => boolean): Migration {
+  const flow = flowOf(text, file, options);
+  if (!flow) return { edits: [], migrated: [], left: [], envWrites: [] };
+  const sites = new Map(findingsIn(flow).map((finding) => [finding, describe(flow, finding)]));
+  const candidates = [...sites].filter(([, site]) => !isAllowed(site)).map(([finding]) => finding);
+  const stuck = new Map<Finding, Reason>();
+  const isBuilder = isRelative(options.builder) && modulePath(options.builder) === modulePath(file);
+  for (const [module, findings] of groupBy(
+    candidates.filter(({ kind }) => kind !== 'ambient-env'),
+    (finding) => finding.module,
+  )) {
+    const obstacle = isBuilder ? REASONS.builder : obstacleTo(flow, module);
+    if (obstacle) for (const finding of findings) stuck.set(finding, obstacle);
+  }
+
+  for (;;) {
+    const moving = candidates.filter((finding) => !stuck.has(finding));
+    const edits = moving.length > 0 ? attempt(flow, options, moving, [...sites.keys()]) : [];
+    const failures = moving.length > 0 ? failuresOf(flow, options, edits, moving, sites) : [];
+    for (const [finding, reason] of failures) stuck.set(finding, reason);
+    if (failures.length > 0) continue;
+    return {
+      edits,
+      migrated: moving.flatMap((finding) => sites.get(finding) ?? []),
+      left: [...sites].flatMap(([finding, site]) =>
+        stuck.has(finding) ? { site, reason: stuck.get(finding) ?? REASONS.unsafe } : [],
+      ),
+      envWrites: edits.length > 0 ? envWritesIn(flow, options.preserve) : [],
+    };
+  }
+}
+
+export function envWritesInText(text: string, file: string, options: Config): EnvWrite[] {
+  const flow = /\benv\b|stubEnv/.test(text) ? flowOf(text, file, options) : undefined;
+  return flow ? envWritesIn(flow, options.preserve) : [];
+}
+
+function flowOf(text: string, file: string, options: DetectorOptions): Flow | undefined {
+  const { source } = parse(text, file);
+  return source && new Flow(source, file, options);
+}
+
+function attempt(flow: Flow, options: DetectorOptions, moving: Finding[], all: Finding[]): Edit[] {
+  const editor = new Editor(flow.source);
+  const references = new References(flow);
+  const rewrite = { flow, editor, references, imports: new Imports(flow, editor, references, options.builder) };
+  const isMoving = new Set(moving);
+  const hermeticCalls = new Set(moving.map(({ node }) => node));
+  for (const [module, findings] of groupBy(
+    all.filter(({ kind }) => kind !== 'ambient-env'),
+    (finding) => finding.module,
+  )) {
+    const split = {
+      module,
+      moving: findings.filter((each) => isMoving.has(each)),
+      staying: findings.filter((each) => !isMoving.has(each)),
+    };
+    if (split.moving.length === 0) continue;
+    const library = libraryNamed(module);
+    if (library?.adapter) rewriteWithAdapter(rewrite, split, library, library.adapter);
+    else rewriteChildProcess(rewrite, split);
+    // Options also reach a spawn through `execa({ env })`.
+    const isConfiguring = (node: ts.Node): boolean =>
+      flow.evaluate(node).some((value) => value.type === 'spawner' && value.module === module);
+    if (library?.adapter && split.staying.length === 0)
+      for (const node of findRawCalls(flow).configuring) if (isConfiguring(node)) hermeticCalls.add(node);
+  }
+  removeEnvCopies(rewrite, hermeticCalls);
+  rewrite.imports.finish();
+  return editor.finish();
+}
+
+/** The sites that an attempt failed to move, with the reason. If the fault lies elsewhere, that is all of them. */
+function failuresOf(
+  flow: Flow,
+  options: DetectorOptions,
+  edits: Edit[],
+  moving: Finding[],
+  sites: Map<Finding, Site>,
+): [Finding, Reason][] {
+  const everything = (reason: Reason): [Finding, Reason][] => moving.map((finding) => [finding, reason]);
+  const after = flowOf(applyEdits(flow.source.text, edits), flow.file, options);
+  if (!after) return everything(REASONS.unsafe);
+  const remaining = findingsIn(after);
+  const byEnd = new Map([...sites.keys()].map((finding) => [shiftEnd(finding.node.end, edits), finding]));
+  const failures: [Finding, Reason][] = [];
+  const unexplained: Finding[] = [];
+  let untouched = 0;
+  for (const finding of remaining) {
+    const original = byEnd.get(finding.node.end);
+    if (original && moving.includes(original))
+      failures.push([original, finding.kind === 'ambient-env' ? REASONS.envCopy : REASONS.indirect]);
+    else if (original && sites.get(original)?.fingerprint === describe(after, finding).fingerprint) untouched++;
+    else unexplained.push(finding);
+  }
+  if (failures.length > 0) return failures;
+  if (unexplained.length === 0 && untouched === sites.size - moving.length) return [];
+  return everything(
+    unexplained.some(({ kind }) => kind === 'ambient-env')
+      ? REASONS.envCopy
+      : unexplained.length > 0
+        ? REASONS.unsafe
+        : REASONS.indirect,
+  );
+}

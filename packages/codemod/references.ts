@@ -1,0 +1,54 @@
+import type { Flow } from '../detector/flow/flow';
+import type { Binding } from '../detector/scopes';
+import { ts } from '../detector/typescript';
+import { groupBy } from '../pending/match';
+
+/** Where each name of a file is used. */
+export class References {
+  private readonly byName: Map<string, ts.Identifier[]>;
+  private readonly minted = new Set<string>();
+
+  constructor(private readonly flow: Flow) {
+    this.byName = groupBy(flow.nodes.filter(ts.isIdentifier), ({ text }) => text);
+  }
+
+  /** The uses of the variable that an identifier declares or names. */
+  of(identifier: ts.Identifier): ts.Identifier[] {
+    return this.to(this.flow.scopes.resolve(identifier));
+  }
+
+  to(binding: Binding): ts.Identifier[] {
+    return (this.byName.get(binding.name) ?? []).filter(
+      (each) => isUse(each) && this.flow.scopes.resolve(each) === binding,
+    );
+  }
+
+  /** A name that nothing in the file has. */
+  fresh(wanted: string): string {
+    let name = wanted;
+    for (let suffix = 2; this.byName.has(name) || this.minted.has(name); suffix++) name = `${wanted}${suffix}`;
+    this.minted.add(name);
+    return name;
+  }
+}
+
+/** `pty.IPty`, as opposed to `typeof pty.spawn`. */
+export function isNamespaceOfType(use: ts.Identifier): boolean {
+  if (!ts.isQualifiedName(use.parent)) return false;
+  const owner = ts.findAncestor(use.parent, (node) => !ts.isQualifiedName(node));
+  return owner !== undefined && !ts.isTypeQueryNode(owner);
+}
+
+export function prefixed(prefix: string, name: string): string {
+  return `${prefix}${name.charAt(0).toUpperCase()}${name.slice(1)}`;
+}
+
+function isUse(identifier: ts.Identifier): boolean {
+  const { parent } = identifier;
+  if (ts.isShorthandPropertyAssignment(parent)) return true;
+  if (ts.isExportSpecifier(parent))
+    return !parent.parent.parent.moduleSpecifier && (parent.propertyName ?? parent.name) === identifier;
+  if (ts.isQualifiedName(parent)) return parent.left === identifier;
+  const { name, propertyName, label, qualifier } = parent as unknown as Record<string, unknown>;
+  return ![name, propertyName, label, qualifier].includes(identifier);
+}

@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import { applyEdits } from '../../packages/codemod/edits';
+import { migrate, type Migration } from '../../packages/codemod/migrate';
+import { readIfPresent } from '../../packages/files/disk';
+import { decode } from '../../packages/files/text';
+import type { Project } from '../project';
+
+/** One file's migration, ready to write. */
+export interface Plan extends Migration {
+  file: string;
+  path: string;
+  before: { text: string; bytes: Buffer };
+  after: { text: string; bytes: Buffer };
+}
+
+/** Reads the file afresh: during a long run it may have been edited. */
+export function planFor({ root, config, scope }: Project, file: string): Plan {
+  const path = join(root, file);
+  const bytes = readIfPresent(path) ?? Buffer.alloc(0);
+  const { text, encode } = decode(bytes);
+  const migration = migrate(text, file, config, (site) => scope.allows(site));
+  const migrated = applyEdits(text, migration.edits);
+  return { ...migration, file, path, before: { text, bytes }, after: { text: migrated, bytes: encode(migrated) } };
+}

@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { applyPatch, structuredPatch } from 'diff';
+import { readIfPresent, relativePath, writeAtomically } from '../../packages/files/disk';
+import { decode } from '../../packages/files/text';
+import type { Importers } from './importers';
+import type { Plan } from './plan';
+import type { Trial, VerifyCommand } from './verify-command';
+
+export interface Refusal {
+  reason: string;
+  output?: string;
+}
+
+/** Keeps an edit only if the tests that passed before it pass after it. */
+export class Verifier {
+  /** Whether the command has ever passed, and how it last failed. */
+  readonly baselines = new Map<string, Trial>();
+
+  constructor(
+    private readonly command: VerifyCommand,
+    private readonly importers: Importers,
+    private readonly place: { root: string; cwd: string },
+    private readonly interrupt: AbortSignal,
+  ) {}
+
+  async apply(plan: Plan, progress: (step: string) => void): Promise<Refusal | undefined> {
+    const tests = this.command.takesFiles ? this.importers.testsOf(plan.file) : [];
+    if (this.command.takesFiles && tests.length === 0)
+      return { reason: 'no test was found that imports it, so it cannot be verified' };
+    const names = tests.map((test) => relativePath(this.place.cwd, join(this.place.root, test)));
+    const run = (step: string): Promise<Trial> => {
+      progress(step);
+      return this.command.run(names, this.interrupt);
+    };
+    const interrupted = { reason: 'the run was interrupted' };
+
+    const baseline = this.baselines.get(names.join('\0')) ?? (await run('baseline'));
+    if (this.interrupt.aborted) return interrupted;
+    this.baselines.set(names.join('\0'), baseline);
+    if (baseline.outcome !== 'passed')
+      return { reason: `its tests ${baseline.outcome} before any change`, output: baseline.output };
+    if (!readIfPresent(plan.path)?.equals(plan.before.bytes)) return { reason: 'it was edited while its tests ran' };
+
+    const undo = (): boolean => restore(plan);
+    process.once('exit', undo);
+    writeAtomically(plan.path, plan.after.bytes);
+    const trial = await run('migrated');
+    process.off('exit', undo);
+    if (trial.outcome === 'passed' && !this.interrupt.aborted) return undefined;
+    if (!undo())
+      return { reason: 'it was edited while its tests ran, and holds an unverified migration beside that edit' };
+    return this.interrupt.aborted
+      ? interrupted
+      : { reason: `its tests ${trial.outcome} after the change, which was undone`, output: trial.output };
+  }
+}
+
+/** Byte for byte. If someone saved the file meanwhile, only our own lines are taken back. */
+function restore({ path, before, after }: Plan): boolean {
+  const now = readIfPresent(path);
+  if (!now || now.equals(before.bytes)) return true;
+  if (now.equals(after.bytes)) {
+    writeAtomically(path, before.bytes);
+    return true;
+  }
+  const { text, encode } = decode(now);
+  const undone = applyPatch(text, structuredPatch(path, path, after.text, before.text, '', '', { context: 0 }));
+  if (undone !== false) writeAtomically(path, encode(undone));
+  return undone !== false;
+}
