@@ -2,7 +2,7 @@
 import { parseArgs } from 'node:util';
 import { CommanderError } from 'commander';
 import { errorCode, InputError, messageOf } from '../packages/errors';
-import { complain, deliver } from './deliver';
+import { complain, deliver, type Delivery } from './deliver';
 import { failure } from './outcome';
 import { createProgram } from './program';
 
@@ -28,22 +28,16 @@ async function main(): Promise<void> {
     const message = isExpected
       ? error.message
       : `This is a bug in spawn-ratchet. Please report it.\n${(error as Error).stack}`;
-    // Commander has printed its own errors, but a program that asked for JSON gets JSON whatever went wrong.
-    const { command, format, output } = requestedDelivery();
-    if (format === 'json' && (command === 'list' || command === 'check'))
-      deliver(command, failure(process.cwd(), message), { format, output });
-    else if (!(error instanceof CommanderError)) complain(message);
+    // A program that asked for a format gets it whatever went wrong. Commander has printed its own errors.
+    const { command, format = 'text', output } = requestedDelivery();
+    const isPrinted = error instanceof CommanderError;
+    if ((command === 'list' || command === 'check') && !(isPrinted && format === 'text')) deliver(command, failure(process.cwd(), message), { format, output });
+    else if (!isPrinted) complain(message);
   }
 }
 
-function requestedDelivery(): { command?: string; format: unknown; output?: string } {
-  const { values, positionals } = parseArgs({
-    options: { format: { type: 'string' }, output: { type: 'string' } },
-    strict: false,
-  });
-  return {
-    command: positionals[0],
-    format: values.format,
-    output: typeof values.output === 'string' ? values.output : undefined,
-  };
+function requestedDelivery(): Partial<Delivery> & { command?: string } {
+  const { values, positionals } = parseArgs({ options: { format: { type: 'string' }, output: { type: 'string' } }, strict: false });
+  const [format, output] = [values.format, values.output].map((value) => (typeof value === 'string' ? value : undefined));
+  return { command: positionals[0], format, output };
 }

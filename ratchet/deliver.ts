@@ -5,7 +5,7 @@ import { InputError } from '../packages/errors';
 import { cannot } from '../packages/files/disk';
 import { exitCodeOf, type Outcome } from './outcome';
 import { realPath } from './places';
-import { json } from './reporters/json';
+import { CHECK_FORMATS, machineReporter } from './reporters';
 import { NO_PAINT, paintFor, printableLines } from './reporters/terminal';
 import { checkText, listText } from './reporters/text';
 
@@ -17,15 +17,21 @@ export interface Delivery {
 /** Prints or saves an outcome, and sets the exit code. */
 export function deliver(command: 'list' | 'check', outcome: Outcome, { format, output }: Delivery): void {
   const cwd = realPath(process.cwd(), '.');
+  const plain = { cwd, paint: NO_PAINT };
   const text = command === 'list' ? listText : checkText;
-  const reporter = format === 'json' ? json : text;
+  const chosen = CHECK_FORMATS.find((each) => each === format) ?? 'text';
+  const reporter = chosen === 'text' ? text : machineReporter(chosen);
+  const isStdoutForPeople = output !== undefined || chosen === 'text';
   const hasFindings = outcome.files > 0 || outcome.error === undefined;
-  const isTextOnScreen = output !== undefined || reporter === text;
 
-  if (output !== undefined) saveReport(output, reporter(outcome, { cwd, paint: NO_PAINT }));
-  if (!isTextOnScreen) process.stdout.write(reporter(outcome, { cwd, paint: NO_PAINT }));
+  if (output !== undefined) saveReport(output, reporter(outcome, plain));
+  if (!isStdoutForPeople) process.stdout.write(reporter(outcome, plain));
   else if (hasFindings) process.stdout.write(text(outcome, { cwd, paint: paintFor(process.stdout) }));
   if (outcome.error !== undefined) complain(outcome.error);
+  // The runner reads commands from both streams, so another format keeps standard output to itself.
+  if (command === 'check' && process.env.GITHUB_ACTIONS === 'true' && (chosen !== 'github' || output !== undefined)) {
+    (isStdoutForPeople ? process.stdout : process.stderr).write(machineReporter('github')(outcome, plain));
+  }
   process.exitCode = exitCodeOf(outcome);
 }
 

@@ -17,13 +17,17 @@ export function writeList(root: string, lines: string[]): void {
   if (!before?.equals(after)) writeAtomically(path, after);
 }
 
+export function existingList({ list, root }: Project): List {
+  if (list) return list;
+  throw new InputError(`There is no ${LIST_FILE} in ${root}.`, 'Run `ratchet init`, or restore it from git.');
+}
+
 /** The list, if the scan is sound enough to edit it by. A call may have moved into a file that does not parse. */
 export function editableList(project: Project): List {
-  if (!project.list)
-    throw new InputError(`There is no ${LIST_FILE} in ${project.root}.`, 'Run `ratchet init`, or restore it from git.');
+  const list = existingList(project);
   assertFilesFound(project);
   assertAllParsed(project);
-  return project.list;
+  return list;
 }
 
 export function assertAllParsed({ unparsable }: Project): void {

@@ -6,9 +6,11 @@ import type * as Fix from './commands/fix';
 import type * as Init from './commands/init';
 import type * as List from './commands/list';
 import type * as Prune from './commands/prune';
+import type * as Report from './commands/report';
 import { deliver, say, type Delivery } from './deliver';
 import { projectRoots, realPath } from './places';
 import type { ProjectPlace } from './project';
+import { CHECK_FORMATS } from './reporters';
 
 const EXIT_CODES = '\nExit codes: 0 fine, 1 findings, 2 could not judge.';
 
@@ -41,7 +43,7 @@ export function createProgram(): Command {
     .command('check')
     .description('fail on a raw spawn that is not listed, and on a list that grew or is out of date')
     .argument('[files...]', 'judge the whole project, but report only on these files or folders')
-    .addOption(formatOption(['text', 'json']))
+    .addOption(formatOption(CHECK_FORMATS))
     .option(
       '--base <ref>',
       'compare with the merge base of this ref (default: from the CI event, or the default branch)',
@@ -82,10 +84,17 @@ export function createProgram(): Command {
       (require('./commands/fix') as typeof Fix).fix(cwd, files, options),
     );
 
+  program
+    .command('report')
+    .description("show the burn-down from the list's git history, and what to do next")
+    .addOption(formatOption(['text', 'json', 'html', 'markdown', 'badge', 'prometheus']))
+    .option('--output <file>', 'write the report to a file')
+    .action((options: Delivery) => (require('./commands/report') as typeof Report).report(places(), options));
+
   return program;
 }
 
-function formatOption(formats: string[]): Option {
+function formatOption(formats: readonly string[]): Option {
   return new Option('--format <format>', 'how to report').choices(formats).default('text');
 }
 

@@ -68,3 +68,8 @@ function lineError(content: string, location: { file: string; line: number }): I
     'Restore the line from git. An entry reads: path | spawner and command | test or function | fingerprint';
   return new InputError('This line is not an entry.', remedy, location);
 }
+
+/** Whether the text starts as a list of a format that this release reads. */
+export function hasHeader(text: string): boolean {
+  return headerErrors(splitLines(text.slice(0, 2000)), '').length === 0;
+}

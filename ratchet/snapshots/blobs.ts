@@ -1,13 +1,10 @@
 import { InputError } from '../../packages/errors';
 import type { Repository } from '../../packages/files/git';
 
-// Bounds how much is in memory at once.
-const BATCH_SIZE = 1000;
-
-/** Reads many blobs with few processes. Each comes back with the key that it was asked for under. */
-export function* readBlobs<Key>(repository: Repository, wanted: [key: Key, blob: string][]): Generator<[Key, Buffer]> {
-  for (let first = 0; first < wanted.length; first += BATCH_SIZE) {
-    const batch = wanted.slice(first, first + BATCH_SIZE);
+/** Reads many blobs with few processes, one batch in memory at a time. Each comes back with the key that it was asked for under. */
+export function* readBlobs<Key>(repository: Repository, wanted: [key: Key, blob: string][], batchSize = 1000): Generator<[Key, Buffer]> {
+  for (let first = 0; first < wanted.length; first += batchSize) {
+    const batch = wanted.slice(first, first + batchSize);
     const output = repository.bytes(['cat-file', '--batch', '--buffer'], batch.map(([, blob]) => `${blob}\n`).join(''));
     let offset = 0;
     for (const [key, blob] of batch) {

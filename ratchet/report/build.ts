@@ -1,0 +1,117 @@
+import { basename, posix } from 'node:path';
+import { isSourcePath } from '../../packages/config/scope';
+import { pathTest } from '../../packages/config/globs';
+import { nameOf } from '../../packages/detector/advice';
+import { Repository } from '../../packages/files/git';
+import type { Entry } from '../../packages/pending/entry';
+import type { List } from '../../packages/pending/list';
+import { callInFile, groupBy } from '../../packages/pending/match';
+import { standingOf, type Standing } from '../../packages/pending/standing';
+import { Importers } from '../fix/importers';
+import { planFor } from '../fix/plan';
+import type { Project } from '../project';
+import { count } from '../reporters/words';
+import { readHistory } from './history';
+import type { Exception, PendingEntry, Report, Share } from './model';
+import { ownersIn } from './owners';
+import { trendOf } from './trend';
+
+export function buildReport(project: Project, list: List, now: number): Report {
+  const standing = standingOf(project);
+  const around = Repository.around(project.root);
+  const shallow = around?.answer(['rev-parse', '--is-shallow-repository']);
+  const repository = shallow === undefined ? undefined : around;
+  const { points, unreadable } = repository ? readHistory(repository, excuser(project, standing)) : { points: [], unreadable: 0 };
+  const entries = pendingEntries(list, standing, repository);
+  const folderOf = folderNamer(project);
+  const notes = [
+    shallow === 'true' && 'The history is partial, because this clone is shallow. Run `git fetch --unshallow`, or check out with fetch-depth: 0.',
+    points.length === 0 && 'There is no history yet: the list has not been committed.',
+    unreadable > 0 && `Left out: ${count(unreadable, 'commit')} at which the list was missing or did not parse.`,
+    points.length > 0 && points.at(-1)?.pending !== entries.length && 'The list has changes that are not committed yet.',
+    standing.unlisted.length > 0 && `Not counted: ${count(standing.unlisted.length, 'new raw spawn')}. See \`ratchet check\`.`,
+    standing.stale.length > 0 && `Still counted: ${count(standing.stale.length, 'stale entry', 'stale entries')}. Run \`ratchet prune\`.`,
+    project.unparsable.length > 0 && `${count(project.unparsable.length, 'file')} did not parse. See \`ratchet check\`.`,
+  ];
+  return {
+    version: 1,
+    project: basename(project.root),
+    date: new Date(now).toISOString(),
+    pending: entries.length,
+    files: new Set(entries.map(({ file }) => file)).size,
+    allowed: standing.allowed.size,
+    partial: shallow === 'true',
+    history: points,
+    ...trendOf(points, now),
+    breakdowns: {
+      folder: sharesOf(entries.map(({ file }) => folderOf(file))),
+      spawner: sharesOf(entries.map(({ spawner }) => spawner)),
+      command: sharesOf(entries.map(({ command }) => command ?? '(computed)')),
+      owner: entries.some(({ owners }) => owners.length > 0) ? sharesOf(entries.flatMap(({ owners }) => (owners.length > 0 ? owners : '(unowned)'))) : [],
+    },
+    next: nextSteps(project, entries),
+    exceptions: exceptionsOf(project),
+    entries,
+    notes: notes.filter((note) => note !== false),
+  };
+}
+
+/** Whether an old entry's call is still raw today, under an exception. */
+function excuser({ snapshot, scope }: Project, { allowed }: Standing): (entry: Entry) => boolean {
+  const allowedCalls = new Set([...allowed].map(callInFile));
+  const paths = new Set(snapshot.paths);
+  return (entry) => allowedCalls.has(callInFile(entry)) || (paths.has(entry.file) && !scope.has(entry.file));
+}
+
+function pendingEntries(list: List, { listed, moved }: Standing, repository: Repository | undefined): PendingEntry[] {
+  const sites = new Map([...listed, ...moved].map(([site, entry]) => [entry, site]));
+  const ownersOf = repository && ownersIn(repository.top);
+  const owners = new Map<string, string[]>();
+  return list.entries.map((entry) => {
+    const site = sites.get(entry);
+    const { file, scope } = site ?? entry;
+    if (!owners.has(file)) owners.set(file, ownersOf?.(`${repository?.prefix}${file}`) ?? []);
+    const spawner = site ? nameOf(site) : entry.label.replace(/ .*/s, '');
+    return { file, line: site?.line ?? null, spawner, command: site?.command ?? null, scope, owners: owners.get(file) ?? [] };
+  });
+}
+
+/** A file's package in a monorepo, and otherwise its first two folders. */
+function folderNamer({ snapshot }: Project): (file: string) => string {
+  const packages = new Set(snapshot.paths.filter((path) => path.endsWith('/package.json')).map((path) => posix.dirname(path)));
+  return (file) => {
+    for (let folder = posix.dirname(file); folder.length > 1 || packages.has(folder); folder = posix.dirname(folder)) {
+      if (packages.has(folder)) return folder;
+    }
+    return posix.dirname(file).split('/').slice(0, 2).join('/');
+  };
+}
+
+function sharesOf(names: string[]): Share[] {
+  const shares = [...groupBy(names, (name) => name)].map(([name, { length }]) => ({ name, pending: length }));
+  return shares.sort((a, b) => b.pending - a.pending || a.name.localeCompare(b.name, 'en'));
+}
+
+function nextSteps(project: Project, entries: PendingEntry[]): Report['next'] {
+  const files = sharesOf(entries.filter(({ line }) => line !== null).map(({ file }) => file)).map(({ name, pending }) => ({ file: name, pending }));
+  const importers = new Importers(project);
+  const helpers = files.filter(({ file }) => !importers.isTest(file)).map((each) => ({ ...each, tests: importers.testsOf(each.file).length }));
+  const isFixable = ({ file }: { file: string }): boolean => {
+    const { migrated, left } = planFor(project, file);
+    return migrated.length > 0 && left.length === 0;
+  };
+  return { helpers: helpers.filter(({ tests }) => tests > 0).sort((a, b) => b.tests - a.tests), fixable: files.filter(isFixable) };
+}
+
+function exceptionsOf({ config, scope, sites, snapshot }: Project): Exception[] {
+  const used = sites.flatMap((site) => scope.allowancesFor(site));
+  const allowed = config.allow.map((entry): Exception => {
+    const { files, command, fingerprint, reason } = entry;
+    const selector = [files?.join(', '), command && `command ${command}`, fingerprint && `fingerprint ${fingerprint}`].filter(Boolean).join('; ');
+    return { kind: 'allow', selector, reason, covers: used.filter((each) => each === entry).length };
+  });
+  const excluded = config.exclude.map(({ files, reason }): Exception => {
+    return { kind: 'exclude', selector: files.join(', '), reason, covers: snapshot.paths.filter(isSourcePath).filter(pathTest(files)).length };
+  });
+  return [...allowed, ...excluded];
+}

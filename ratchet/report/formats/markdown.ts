@@ -1,0 +1,21 @@
+import { printable } from '../../reporters/terminal';
+import type { Report } from '../model';
+import { headline, outlook, sparkline } from '../phrases';
+import { sectionsOf } from './sections';
+
+export function markdown(report: Report): string {
+  const row = (cells: string[]): string => `| ${cells.join(' | ')} |`;
+  const sections = sectionsOf(report).flatMap(({ title, header, rows, more }) => [
+    `### ${title}`,
+    [row(header), row(header.map((name) => (name === 'pending' ? '---:' : '---'))), ...rows.map((cells) => row(cells.map(escape)))].join('\n'),
+    more > 0 ? `And ${more} more.` : '',
+  ]);
+  const blocks = [`## ${headline(report)}`, sparkline(report), outlook(report), ...report.notes.map((note) => `> ${note}`), ...sections];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+function escape(text: string): string {
+  return printable(text)
+    .replace(/[\\`*[\]|~$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&')
+    .replace(/[&<>]/g, (char) => `&#${char.charCodeAt(0)};`);
+}

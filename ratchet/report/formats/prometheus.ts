@@ -1,0 +1,23 @@
+import type { Report } from '../model';
+
+export function prometheus({ pending, files, allowed, breakdowns }: Report): string {
+  const byLabel = Object.entries(breakdowns).map(([label, shares]) => {
+    const samples = shares.map(({ name, pending: value }) => `{${label}="${escape(name)}"} ${value}`);
+    return gauge(`pending_sites_by_${label}`, `Pending raw spawns by ${label}.`, samples);
+  });
+  return [
+    gauge('pending_sites', 'Raw spawns in the list.', [` ${pending}`]),
+    gauge('pending_files', 'Files that have a raw spawn in the list.', [` ${files}`]),
+    gauge('allowed_sites', 'Raw spawns that the config allows.', [` ${allowed}`]),
+    ...byLabel,
+  ].join('');
+}
+
+function gauge(suffix: string, help: string, samples: string[]): string {
+  const name = `spawn_ratchet_${suffix}`;
+  return samples.length === 0 ? '' : `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${samples.map((sample) => `${name}${sample}\n`).join('')}`;
+}
+
+function escape(value: string): string {
+  return value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n');
+}

@@ -1,0 +1,66 @@
+import { LIST_FILE } from '../../packages/config/config';
+import type { Repository } from '../../packages/files/git';
+import { decode } from '../../packages/files/text';
+import { parseEntry, type Entry } from '../../packages/pending/entry';
+import { hasHeader } from '../../packages/pending/list';
+import { readBlobs } from '../snapshots/blobs';
+import type { Point } from './model';
+
+// Lists are large, and each batch is in memory at once.
+const BATCH_SIZE = 100;
+
+export interface ListHistory {
+  points: Point[];
+  /** Commits at which the list was missing or did not parse. */
+  unreadable: number;
+}
+
+type Revision = Pick<Point, 'commit' | 'date' | 'subject'>;
+
+/** One point for each first-parent commit that changed the list, oldest first. */
+export function readHistory(repository: Repository, isExcusedToday: (entry: Entry) => boolean): ListHistory {
+  const revisions = revisionsOf(repository);
+  const points: Point[] = [];
+  const count = counter(isExcusedToday);
+  let mostExcusable = 0;
+  for (const [revision, bytes] of readBlobs(repository, revisions.filter(([, blob]) => !/^0+$/.test(blob)), BATCH_SIZE)) {
+    const counts = count(decode(bytes).text);
+    if (!counts) continue;
+    mostExcusable = Math.max(mostExcusable, counts.excusable);
+    points.push({ ...revision, pending: counts.pending, files: counts.files, excused: mostExcusable - counts.excusable });
+  }
+  return { points, unreadable: revisions.length - points.length };
+}
+
+function revisionsOf(repository: Repository): [Revision, blob: string][] {
+  if (repository.answer(['rev-parse', '--verify', '--quiet', 'HEAD']) === undefined) return [];
+  const shape = ['--first-parent', '-m', '--root', '--raw', '--no-abbrev', '--no-renames', '--no-follow', '--no-show-signature', '--no-color'];
+  const log = repository.bytes(['log', ...shape, '--encoding=UTF-8', '--format=%x00%H%x00%cI%x00%s%x00', 'HEAD', '--', `:(literal)${repository.prefix}${LIST_FILE}`]);
+  const records = log.toString().matchAll(/\0(\w+)\0([^\0]*)\0([^\0]*)\0\s*:\d+ \d+ \w+ (\w+)/g);
+  return [...records].map(([, commit = '', date = '', subject = '', blob = '']): [Revision, string] => [{ commit, date, subject }, blob]).reverse();
+}
+
+/** Revisions share nearly all their lines, so each distinct line is parsed once. */
+function counter(isExcusedToday: (entry: Entry) => boolean): (text: string) => { pending: number; files: number; excusable: number } | undefined {
+  const known = new Map<string, { file: string; isExcusable: boolean } | null>();
+  return (text) => {
+    if (!hasHeader(text)) return undefined;
+    const files = new Set<string>();
+    let pending = 0;
+    let excusable = 0;
+    for (const line of text.match(/^[ \t]*[^#\s].*/gm) ?? []) {
+      let facts = known.get(line);
+      if (facts === undefined) {
+        // A copy, because a slice would keep the whole revision in memory.
+        const own = Buffer.from(line).toString();
+        const entry = parseEntry(own.trim());
+        known.set(own, (facts = entry ? { file: entry.file, isExcusable: isExcusedToday(entry) } : null));
+      }
+      if (!facts) return undefined;
+      pending++;
+      files.add(facts.file);
+      if (facts.isExcusable) excusable++;
+    }
+    return { pending, files: files.size, excusable };
+  };
+}

@@ -1,0 +1,71 @@
+export const STYLE = `
+:root { color-scheme: light dark; --page: #f5f6f8; --card: #fff; --ink: #17202b; --soft: #566273; --rule: #e1e5ea; --accent: #1f62d0; --fill: #dfeafb; --good: #0f7a4d; --warn: #a86400; --warn-fill: #fbeacb; }
+@media (prefers-color-scheme: dark) {
+  :root { --page: #0e1218; --card: #171d26; --ink: #e7ecf3; --soft: #9ba8b8; --rule: #2a3340; --accent: #6ea8ff; --fill: #1d3050; --good: #4cc893; --warn: #e9b25b; --warn-fill: #4a3a1c; }
+}
+* { box-sizing: border-box; }
+[hidden] { display: none !important; }
+body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, Inter, sans-serif; font-variant-numeric: tabular-nums; }
+main { max-width: 1120px; margin: auto; padding: 32px 20px 56px; display: grid; grid-template-columns: minmax(0, 1fr); gap: 16px; }
+h1 { margin: 0; font-size: 26px; line-height: 1.2; letter-spacing: -0.01em; overflow-wrap: anywhere; }
+h2 { margin: 0 0 12px; font-size: 16px; }
+h3 { margin: 0 0 8px; font-size: 14px; font-weight: 500; color: var(--soft); }
+p { margin: 0; }
+header p, small, .empty, .legend, #shown { color: var(--soft); }
+code { font: 13px ui-monospace, monospace; }
+:focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
+section, .figure { background: var(--card); border: 1px solid var(--rule); border-radius: 10px; padding: 18px 20px; min-width: 0; }
+.note { padding: 10px 16px; border-radius: 10px; background: var(--warn-fill); }
+.figures, .columns { display: grid; gap: 16px; margin: 0; }
+.figures { grid-template-columns: repeat(4, minmax(0, 1fr)); }
+.columns { grid-template-columns: repeat(auto-fit, minmax(min(100%, 400px), 1fr)); }
+section .columns { gap: 16px 56px; }
+.figure dt { color: var(--soft); font-size: 14px; }
+.figure dd { margin: 0; }
+.figure b { display: block; font-size: 30px; line-height: 1.3; letter-spacing: -0.02em; }
+.figure.good b { color: var(--good); }
+.chart { position: relative; height: 300px; margin: 20px 6px 40px 42px; touch-action: pan-y; }
+.chart > svg { width: 100%; height: 100%; }
+.chart svg { overflow: visible; }
+.chart text { fill: var(--soft); font-size: 12px; }
+.grid { stroke: var(--rule); }
+.area { fill: var(--fill); fill-opacity: 0.85; }
+path.excused { fill: var(--warn-fill); }
+.line { fill: none; stroke: var(--accent); stroke-width: 2; vector-effect: non-scaling-stroke; }
+.projection { stroke-dasharray: 5 5; }
+circle { fill: var(--card); stroke: var(--accent); stroke-width: 1.5; }
+.dense circle:not(.current) { opacity: 0; }
+circle.current { fill: var(--accent); r: 5px; }
+.tooltip { position: absolute; display: grid; width: max-content; max-width: min(320px, 100%); padding: 8px 12px; border-radius: 8px; background: var(--card); border: 1px solid var(--rule); box-shadow: 0 4px 16px #0003; font-size: 13px; pointer-events: none; overflow-wrap: anywhere; }
+.legend { font-size: 13px; }
+.key { display: inline-block; width: 16px; height: 10px; margin: 0 6px 0 18px; background: var(--fill); border-top: 2px solid var(--accent); }
+.key:first-child { margin-left: 0; }
+.key.excused { background: var(--warn-fill); border: 0; }
+.key.projection { background: none; border-top-style: dashed; height: 6px; }
+ol { list-style: none; margin: 0; padding: 0; display: grid; gap: 6px; font-size: 14px; }
+li { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 2px 16px; overflow-wrap: anywhere; }
+li svg { grid-column: 1 / -1; width: 100%; height: 4px; border-radius: 2px; background: var(--rule); fill: var(--accent); }
+summary { margin: 8px 0; color: var(--accent); font-size: 14px; cursor: pointer; }
+.tools { display: flex; align-items: center; gap: 12px; margin-bottom: 12px; }
+input { flex: 1; min-width: 0; max-width: 360px; padding: 7px 12px; border: 1px solid var(--soft); border-radius: 8px; background: none; color: inherit; font: inherit; font-size: 16px; }
+.scroll { overflow: auto; max-height: 560px; }
+table { width: 100%; border-collapse: collapse; font-size: 14px; }
+th, td { padding: 7px 16px 7px 0; text-align: left; vertical-align: top; border-bottom: 1px solid var(--rule); }
+th { position: sticky; top: 0; background: var(--card); white-space: nowrap; }
+td { overflow-wrap: anywhere; min-width: 110px; }
+#entries { min-width: 760px; }
+#entries td:nth-child(2) { white-space: nowrap; }
+th button { padding: 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }
+th button::after { content: ' ↕'; color: var(--soft); }
+[aria-sort='ascending'] button::after { content: ' ↑'; color: var(--accent); }
+[aria-sort='descending'] button::after { content: ' ↓'; color: var(--accent); }
+@media (max-width: 720px) {
+  main { padding: 20px 12px 40px; gap: 12px; }
+  section, .figure { padding: 14px; }
+  .figures { grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 12px; }
+  .figure b { font-size: 22px; }
+  .chart { height: 220px; margin-left: 34px; }
+  .minor { display: none; }
+  circle { r: 2px; }
+}
+`;

@@ -1,0 +1,22 @@
+import { CONFIG_FILE } from '../../packages/config/config';
+import { reviewFindings } from './findings';
+import type { Reporter } from './reporter';
+
+const SEVERITIES = { error: 'major', warning: 'minor', note: 'info' };
+
+/** A Code Quality report. */
+export const gitlab: Reporter = (outcome) => {
+  const issues = reviewFindings(outcome).map(({ kind, level, path, line, message, identity }) => ({
+    check_name: `spawn-ratchet/${kind}`,
+    description: message,
+    severity: SEVERITIES[level],
+    fingerprint: identity,
+    location: { path, lines: { begin: line } },
+  }));
+  // An empty report would read as "everything is fixed".
+  if (outcome.error !== undefined && issues.length === 0) {
+    const location = { path: CONFIG_FILE, lines: { begin: 1 } };
+    issues.push({ check_name: 'spawn-ratchet/error', description: outcome.error, severity: 'blocker', fingerprint: 'spawn-ratchet/error', location });
+  }
+  return `${JSON.stringify(issues, null, 2)}\n`;
+};
