@@ -31,13 +31,19 @@ async function main(): Promise<void> {
     // A program that asked for a format gets it whatever went wrong. Commander has printed its own errors.
     const { command, format = 'text', output } = requestedDelivery();
     const isPrinted = error instanceof CommanderError;
-    if ((command === 'list' || command === 'check') && !(isPrinted && format === 'text')) deliver(command, failure(process.cwd(), message), { format, output });
+    if ((command === 'list' || command === 'check') && !(isPrinted && format === 'text'))
+      deliver(command, failure(process.cwd(), message), { format, output });
     else if (!isPrinted) complain(message);
   }
 }
 
 function requestedDelivery(): Partial<Delivery> & { command?: string } {
-  const { values, positionals } = parseArgs({ options: { format: { type: 'string' }, output: { type: 'string' } }, strict: false });
-  const [format, output] = [values.format, values.output].map((value) => (typeof value === 'string' ? value : undefined));
+  const { values, positionals } = parseArgs({
+    options: { format: { type: 'string' }, output: { type: 'string' } },
+    strict: false,
+  });
+  const [format, output] = [values.format, values.output].map((value) =>
+    typeof value === 'string' ? value : undefined,
+  );
   return { command: positionals[0], format, output };
 }

@@ -50,7 +50,12 @@ function wrapImport(
   wrap: Wrap,
 ): void {
   const uses = references.of(name);
-  const isEarly = (use: ts.Node): boolean => use.pos < statement.pos;
+  // An import below other code is hoisted above it, as a function is, and the constant would not be.
+  const isBelowCode = statement
+    .getSourceFile()
+    .statements.some((each) => each.pos < statement.pos && /^await\b|^\w+\(/.test(each.getText()));
+  const isEarly = (use: ts.Node): boolean =>
+    use.pos < statement.pos || (isBelowCode && ts.findAncestor(use, ts.isFunctionDeclaration) !== undefined);
   if (uses.every(isNamespaceOfType) || uses.some(isEarly)) return;
   const raw = references.fresh(prefixed('raw', name.text));
   const isShorthand = ts.isImportSpecifier(name.parent) && !name.parent.propertyName;

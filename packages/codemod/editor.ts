@@ -55,19 +55,20 @@ export class Editor {
     const offset = comments.at(-1)?.end ?? statement.end;
     const isLastOnLine = /^[ \t]*(?:[\r\n]|$)/.test(this.text.slice(offset, offset + 200));
     const line = `${this.lineEnd}${code.startsWith(this.lineEnd) ? '' : this.indentOf(statement)}${code}`;
-    this.insert(offset, isLastOnLine ? line : line.replace(/;?$/, ';'));
+    this.insert(offset, isLastOnLine && !this.wouldContinue(offset) ? line : line.replace(/;?$/, ';'));
   }
 
   /** Above the comments that belong to the statement, such as `@ts-expect-error`, but below a file's header. */
   addBefore(statement: ts.Node, code: string): void {
     const comments = ts.getLeadingCommentRanges(this.text, statement.pos) ?? [];
     const isDirective = ({ pos, end }: ts.CommentRange): boolean =>
-      /@ts-(?:ignore|expect-error)|-next-line|-ignore\b(?!-file)/.test(this.text.slice(pos, end));
+      /@ts-(?:ignore|expect-error)|@type\b|-next-line|-ignore\b(?!-file)/.test(this.text.slice(pos, end));
     const first =
       statement.pos === 0
         ? comments.find(isDirective)
         : comments.find(({ end }) => !/\n\s*\n/.test(this.text.slice(end, statement.getStart(this.source))));
-    this.insert(first?.pos ?? statement.getStart(this.source), `${code}${this.lineEnd}${this.indentOf(statement)}`);
+    const ended = this.wouldContinue(statement.pos) ? code.replace(/;?$/, ';') : code;
+    this.insert(first?.pos ?? statement.getStart(this.source), `${ended}${this.lineEnd}${this.indentOf(statement)}`);
   }
 
   quote(value: string): string {
@@ -141,6 +142,13 @@ export class Editor {
       end: end + spaces.length + (isWholeLine ? lineEnd.length : 0),
       text: '',
     });
+  }
+
+  /** Whether the next token would carry on a statement that has no semicolon. */
+  private wouldContinue(offset: number): boolean {
+    const scanner = ts.createScanner(ts.ScriptTarget.Latest, true, undefined, this.text, undefined, offset);
+    scanner.scan();
+    return /^[([`+\-/<]/.test(scanner.getTokenText());
   }
 
   private indentOf(node: ts.Node): string {

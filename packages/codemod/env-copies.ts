@@ -16,17 +16,26 @@ export function removeEnvCopies(rewrite: Rewrite, hermeticCalls: ReadonlySet<ts.
     // What the copy gave its variables was also their type.
     const type = ts.isCallExpression(use) ? 'Record<string, string>' : 'NodeJS.ProcessEnv';
     const isTypeScript = /\.[cm]?tsx?$/.test(flow.file);
+    const untyped = isTypeScript ? [...mutated].filter((holder) => !isTyped(holder)) : [];
+    const variables = untyped.filter(ts.isVariableDeclaration).filter(({ initializer }) => initializer !== undefined);
+    if (variables.length < untyped.length) {
+      editor.replace(use, `({} as ${type})`);
+      continue;
+    }
     remove(rewrite, use, isTypeScript && !ts.isAsExpression(use.parent) ? `{} as ${type}` : '{}');
-    for (const holder of isTypeScript ? mutated : []) {
-      const isUntyped =
-        ts.isVariableDeclaration(holder) &&
-        !holder.type &&
-        holder.initializer &&
-        !ts.isAsExpression(holder.initializer);
-      if (isUntyped && !annotated.has(holder)) editor.insert(holder.name.end, `: ${type}`);
-      annotated.add(holder);
+    for (const variable of variables.filter((each) => !annotated.has(each))) {
+      editor.insert(variable.name.end, `: ${type}`);
+      annotated.add(variable);
     }
   }
+}
+
+function isTyped(holder: ts.Node): boolean {
+  const isDeclaration = ts.isVariableDeclaration(holder) || ts.isParameter(holder);
+  return (
+    isDeclaration &&
+    (holder.type !== undefined || (holder.initializer !== undefined && ts.isAsExpression(holder.initializer)))
+  );
 }
 
 /** `process.env` itself, not a variable of this file that holds it. */
@@ -51,8 +60,7 @@ function remove(rewrite: Rewrite, use: ts.Node, empty: string): void {
   const isEnvOption =
     (ts.isPropertyAssignment(parent) || ts.isShorthandPropertyAssignment(parent)) &&
     propertyName(parent.name) === 'env';
-  if (ts.isSpreadAssignment(parent) || (isEnvOption && isInlineArgument(rewrite, parent.parent)))
-    removeProperty(rewrite, parent);
+  if (ts.isSpreadAssignment(parent) || (isEnvOption && isSpareOption(rewrite, parent))) removeProperty(rewrite, parent);
   else if (ts.isCallExpression(parent) && lastName(calleeOf(parent)) === 'assign')
     editor.removeItem(parent.arguments, node);
   else editor.replace(use, ts.isShorthandPropertyAssignment(parent) ? `${parent.name.text}: ${empty}` : empty);
@@ -67,7 +75,7 @@ function removeProperty(rewrite: Rewrite, property: ts.Node): void {
     isBare &&
     ts.isPropertyAssignment(holder) &&
     /^(?:env|nodeOptions|overrides)$/.test(propertyName(holder.name) ?? '') &&
-    isInlineArgument(rewrite, holder.parent)
+    isSpareOption(rewrite, holder)
   ) {
     return removeProperty(rewrite, holder);
   }
@@ -76,11 +84,16 @@ function removeProperty(rewrite: Rewrite, property: ts.Node): void {
   rewrite.editor.removeItem(isSpare ? call.arguments : object.properties, isSpare ? object : property);
 }
 
-/** Options that are written in the call have no other reader, who might expect the key. */
-function isInlineArgument(rewrite: Rewrite, object: ts.Node): boolean {
+/** An option can go if it is written in the call, where nothing else reads it, and hides no earlier one. */
+function isSpareOption(rewrite: Rewrite, property: ts.Node): boolean {
+  const object = property.parent as ts.ObjectLiteralExpression;
+  if (object.properties.some((each) => each.pos < property.pos && ts.isSpreadAssignment(each))) return false;
   const { parent } = outermost(object);
-  if (ts.isPropertyAssignment(parent)) return isInlineArgument(rewrite, parent.parent);
-  return isInvocation(parent) && rewrite.flow.evaluate(calleeOf(parent)).every(({ type }) => type !== 'local');
+  if (ts.isPropertyAssignment(parent)) return isSpareOption(rewrite, parent);
+  return (
+    isInvocation(parent) &&
+    rewrite.flow.evaluate(calleeOf(parent)).every(({ type }) => type === 'spawner' || type === 'builder')
+  );
 }
 
 function isOptional({ flow }: Rewrite, call: ts.CallExpression): boolean {

@@ -18,7 +18,7 @@ export interface Trail {
   sinks: Set<ts.Node>;
   /** Something else reads it, or it leaves the file. */
   escapes: boolean;
-  /** Variables that hold a copy, and have keys set or deleted. */
+  /** What holds a copy, and has keys set, deleted or left out. */
   mutated: Set<ts.Node>;
 }
 
@@ -28,6 +28,8 @@ interface Carrier {
   isCopy: boolean;
 }
 
+// Leaving one of these out of a copy hides it from the child. Leaving it out of an overlay would not.
+const SET_BY_BOX = /^(?:PATH|NODE_ENV|NODE_OPTIONS|NODE_V8_COVERAGE|HOME|USER|LOGNAME|LANG|TZ|XDG_\w+|TMPDIR|TE?MP)$/;
 const MAX_DEPTH = 4;
 const CHOOSING = new Set([
   ts.SyntaxKind.BarBarToken,
@@ -81,7 +83,13 @@ export function trailOf(flow: Flow, references: References, start: ts.Node, call
       if (dotDotDotToken) bind(name, { ...carrier, isCopy: carrier.isCopy || head === undefined });
       else if (head === undefined) {
         // `const { TOKEN, ...rest } = process.env` only leaves a key out.
-        if (!ts.isIdentifier(name) || references.of(name).length > 0) escape();
+        if (
+          !ts.isIdentifier(name) ||
+          references.of(name).length > 0 ||
+          SET_BY_BOX.test(propertyName(key ?? name) ?? '')
+        )
+          escape();
+        trail.mutated.add(target);
       } else if (propertyName(key ?? name) === head) bind(name, { ...carrier, path: rest });
     }
   }
@@ -99,8 +107,9 @@ export function trailOf(flow: Flow, references: References, start: ts.Node, call
     const { parent } = outermost(node);
     const isWrite = ts.isDeleteExpression(parent) || (isAssignment(parent) && unwrap(parent.left) === node);
     const holder = unwrap(node.expression);
-    if (!isWrite || !carrier.isCopy) escape();
-    else if (ts.isIdentifier(holder)) trail.mutated.add(flow.scopes.resolve(holder).declaration ?? holder);
+    if (!isWrite || !carrier.isCopy || (ts.isDeleteExpression(parent) && SET_BY_BOX.test(flow.keyOf(node) ?? '')))
+      escape();
+    trail.mutated.add((ts.isIdentifier(holder) && flow.scopes.resolve(holder).declaration) || holder);
   }
 
   function pass(

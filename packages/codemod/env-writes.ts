@@ -17,18 +17,21 @@ const ASSIGNING = /^(?:\?\?|\|\||\+)?=$/;
 export function envWritesIn(flow: Flow, preserved: readonly string[]): EnvWrite[] {
   const isEnvironment = (node: ts.Node | undefined): boolean =>
     flow.evaluate(node).some((value) => value.type === 'builtin' && value.path === 'process.env');
-  const keysOf = (node: ts.Node): string[] => {
+  const keysOf = (node: ts.Node): (string | undefined)[] => {
     const object = flow.scopes.initialValue(node);
     return ts.isObjectLiteralExpression(object)
       ? object.properties.flatMap(({ name }) => (name && propertyName(name)) ?? [])
-      : [];
+      : [undefined];
   };
   const namesSetBy = (node: ts.Node): (string | undefined)[] => {
     if (ts.isBinaryExpression(node) && ASSIGNING.test(ts.tokenToString(node.operatorToken.kind) ?? '')) {
       const target = unwrap(node.left);
       if (!isAccess(target)) return [];
-      if (isEnvironment(target.expression)) return [flow.keyOf(target)];
-      return lastName(target) === 'env' && lastName(target.expression) === 'process' ? keysOf(node.right) : [];
+      // zx's `$.env` is `process.env` under another name.
+      if (isEnvironment(target.expression) || target.expression.getText() === '$.env') return [flow.keyOf(target)];
+      return lastName(target) === 'env' && lastName(target.expression) === 'process'
+        ? keysOf(node.right).filter(Boolean)
+        : [];
     }
     if (!ts.isCallExpression(node)) return [];
     const callee = calleeOf(node);
@@ -36,6 +39,7 @@ export function envWritesIn(flow: Flow, preserved: readonly string[]): EnvWrite[
     const method = lastName(callee) ?? '';
     const isDenos = method === 'set' && isAccess(callee) && callee.expression.getText() === 'Deno.env';
     if (method === 'stubEnv' || isDenos) return [flow.scopes.constantText(first)];
+    if (method === 'loadEnvFile') return [undefined];
     if (!second || !isEnvironment(first)) return [];
     if (method === 'assign') return [second, ...others].flatMap(keysOf);
     return /^(?:stub|replace|replaceProperty|define|defineProperty|set)$/.test(method)

@@ -32,7 +32,13 @@ export interface Migration {
  * The edits that move a file's sites to the builder. Allowed sites stay raw. The detector judges each attempt, so the
  * result parses and has no site that the text did not have.
  */
-export function migrate(text: string, file: string, options: Config, isAllowed: (site: Site) => boolean): Migration {
+export function migrate(
+  text: string,
+  file: string,
+  options: Config,
+  isAllowed: (site: Site) => boolean,
+  isMockedElsewhere = false,
+): Migration {
   const flow = flowOf(text, file, options);
   if (!flow) return { edits: [], migrated: [], left: [], envWrites: [] };
   const sites = new Map(findingsIn(flow).map((finding) => [finding, describe(flow, finding)]));
@@ -43,7 +49,9 @@ export function migrate(text: string, file: string, options: Config, isAllowed: 
     candidates.filter(({ kind }) => kind !== 'ambient-env'),
     (finding) => finding.module,
   )) {
-    const obstacle = isBuilder ? REASONS.builder : obstacleTo(flow, module);
+    // An adapter wraps whatever a mock gives it, but the drop-ins go to the real module.
+    const elsewhere = isMockedElsewhere && module === 'child_process' ? REASONS.mockedElsewhere : undefined;
+    const obstacle = isBuilder ? REASONS.builder : (obstacleTo(flow, module) ?? elsewhere);
     if (obstacle) for (const finding of findings) stuck.set(finding, obstacle);
   }
 
@@ -64,9 +72,21 @@ export function migrate(text: string, file: string, options: Config, isAllowed: 
   }
 }
 
-export function envWritesInText(text: string, file: string, options: Config): EnvWrite[] {
-  const flow = /\benv\b|stubEnv/.test(text) ? flowOf(text, file, options) : undefined;
-  return flow ? envWritesIn(flow, options.preserve) : [];
+/** What a file does to the spawns of the files that run with it. */
+export interface Effects {
+  envWrites: EnvWrite[];
+  mocksChildProcess: boolean;
+}
+
+export function effectsOf(text: string, file: string, options: Config): Effects {
+  const mayHaveAny =
+    /\benv\b[\w.[\]'"]*\s*[?|+]*=[^=]|\benv\s*,|stubEnv|env\.set|EnvFile/.test(text) ||
+    (text.includes('child_process') && /mock/i.test(text));
+  const flow = mayHaveAny ? flowOf(text, file, options) : undefined;
+  return {
+    envWrites: flow ? envWritesIn(flow, options.preserve) : [],
+    mocksChildProcess: Boolean(flow?.loader.mocksOf('child_process').length),
+  };
 }
 
 function flowOf(text: string, file: string, options: DetectorOptions): Flow | undefined {

@@ -7,8 +7,9 @@ import { isLoading } from './loads';
 
 export const REASONS = {
   mocked: 'the file mocks or patches the spawner, so a faked command would really run',
+  mockedElsewhere: 'a file that runs with it mocks child_process, so a faked command would really run',
   noAdapter: 'the builder has no adapter for this module',
-  envCopy: 'its env is a copy of process.env that other code uses too',
+  envCopy: 'its env is a copy of process.env that is also read, passed on or cut down',
   indirect: 'the spawner reaches it in a way that cannot be rewritten safely',
   builder: 'this file is the builder',
   unsafe: 'the rewritten file would not parse, or would change another site',

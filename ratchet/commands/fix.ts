@@ -4,7 +4,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { InputError } from '../../packages/errors';
 import { relativePath, writeAtomically } from '../../packages/files/disk';
 import { complain, say } from '../deliver';
-import { Importers } from '../fix/importers';
+import { Neighbours } from '../fix/neighbours';
 import { planFor, type Plan } from '../fix/plan';
 import { summarise, type FixResult } from '../fix/summary';
 import { Verifier, type Refusal } from '../fix/verifier';
@@ -49,8 +49,8 @@ async function fixProject(
   const project = readProject(place, workTree(place.root));
   assertFilesFound(project);
   assertAllParsed(project);
-  const importers = new Importers(project);
-  const verifier = command && new Verifier(command, importers, place, interrupt);
+  const neighbours = new Neighbours(project);
+  const verifier = command && new Verifier(command, neighbours.importers, place, interrupt);
   const isNamed = selector(place.root, files);
   const queue = [
     ...new Set(
@@ -63,7 +63,7 @@ async function fixProject(
     // Lets a signal in between two files.
     await new Promise(setImmediate);
     if (interrupt.aborted) break;
-    const plan = planFor(project, file);
+    const plan = planFor(project, neighbours, file);
     const name = relativePath(place.cwd, plan.path);
     result.left.push(...plan.left);
     if (plan.edits.length === 0) continue;
@@ -80,7 +80,7 @@ async function fixProject(
 
   // A dry run's standard output is a patch and nothing else.
   const tell = dryRun ? (text: string): void => void process.stderr.write(`${printableLines(text)}\n`) : say;
-  tell(summarise(project, importers, place.cwd, result, dryRun).join('\n'));
+  tell(summarise(project, neighbours, place.cwd, result, dryRun).join('\n'));
   if (!dryRun && project.list) tell(prune(place));
   if (interrupt.aborted) return complain('Interrupted. Run it again to go on.');
   const baselines = [...(verifier?.baselines.values() ?? [])];

@@ -10,6 +10,7 @@ const DECLARES_TESTS = /^\s*(?:Deno\.test|describe|suite|test|it)\b[.\w]*\s*[(`]
 /** Who imports whom among a project's files. It reads text, not syntax: a wrong edge only runs one test too many. */
 export class Importers {
   private readonly direct = new Map<string, string[]>();
+  private readonly imported = new Map<string, string[]>();
   private readonly declaresTests = new Set<string>();
   private readonly packageNames = new Map<string, string>();
 
@@ -29,6 +30,10 @@ export class Importers {
         importers.push(file);
       }
     }
+    for (const file of files) {
+      for (const importer of this.importersOf(file))
+        this.imported.set(importer, [...(this.imported.get(importer) ?? []), file]);
+    }
   }
 
   /** The tests that exercise a file: itself, if it is one, and every test that imports it, however indirectly. */
@@ -36,6 +41,13 @@ export class Importers {
     const reached = new Set([file]);
     for (const each of reached) for (const importer of this.importersOf(each)) reached.add(importer);
     return [...reached].filter((each) => this.isTest(each)).sort();
+  }
+
+  /** The files in scope that a file imports, however indirectly. */
+  importsOf(file: string): string[] {
+    const reached = new Set(this.imported.get(file));
+    for (const each of reached) for (const next of this.imported.get(each) ?? []) reached.add(next);
+    return [...reached];
   }
 
   isTest(file: string): boolean {

@@ -4,6 +4,7 @@ import { migrate, type Migration } from '../../packages/codemod/migrate';
 import { readIfPresent } from '../../packages/files/disk';
 import { decode } from '../../packages/files/text';
 import type { Project } from '../project';
+import type { Neighbours } from './neighbours';
 
 /** One file's migration, ready to write. */
 export interface Plan extends Migration {
@@ -14,11 +15,12 @@ export interface Plan extends Migration {
 }
 
 /** Reads the file afresh: during a long run it may have been edited. */
-export function planFor({ root, config, scope }: Project, file: string): Plan {
+export function planFor({ root, config, scope }: Project, neighbours: Neighbours, file: string): Plan {
   const path = join(root, file);
   const bytes = readIfPresent(path) ?? Buffer.alloc(0);
   const { text, encode } = decode(bytes);
-  const migration = migrate(text, file, config, (site) => scope.allows(site));
+  const isMocked = neighbours.of(file).some(([, { mocksChildProcess }]) => mocksChildProcess);
+  const migration = migrate(text, file, config, (site) => scope.allows(site), isMocked);
   const migrated = applyEdits(text, migration.edits);
   return { ...migration, file, path, before: { text, bytes }, after: { text: migrated, bytes: encode(migrated) } };
 }

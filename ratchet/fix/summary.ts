@@ -1,14 +1,15 @@
 import { join } from 'node:path';
-import { envWritesInText } from '../../packages/codemod/migrate';
+import type { EnvWrite } from '../../packages/codemod/env-writes';
+import { effectsOf } from '../../packages/codemod/migrate';
+import type { Config } from '../../packages/config/config';
 import type { Site } from '../../packages/detector/site';
 import { relativePath } from '../../packages/files/disk';
-import { decodeSource } from '../../packages/files/text';
 import { groupBy } from '../../packages/pending/match';
 import { describeSite } from '../../packages/pending/problems';
 import type { Project } from '../project';
 import { printable } from '../reporters/terminal';
 import { count } from '../reporters/words';
-import type { Importers } from './importers';
+import type { Neighbours } from './neighbours';
 import type { Plan } from './plan';
 
 export interface Left {
@@ -23,7 +24,7 @@ export interface FixResult {
 
 export function summarise(
   project: Project,
-  importers: Importers,
+  neighbours: Neighbours,
   cwd: string,
   { applied, left }: FixResult,
   isDryRun: boolean,
@@ -36,7 +37,7 @@ export function summarise(
       lines.push(`  ${shown(site.file)}:${site.line}:${site.column}  ${printable(describeSite(site))}`);
     lines.push('');
   }
-  const warnings = unseenVariables(project, importers, applied);
+  const warnings = unseenVariables(neighbours, project.config, applied);
   if (warnings.length > 0) {
     lines.push(
       'Warning: migrated calls no longer see what a test sets in its own environment. If a child needs it, pass it in env:',
@@ -52,14 +53,9 @@ export function summarise(
   return lines;
 }
 
-/** A helper's children also stop seeing what the tests that import it set. */
-function unseenVariables(
-  { config, snapshot }: Project,
-  importers: Importers,
-  applied: Plan[],
-): { file: string; line: number; name: string | null }[] {
-  const texts = new Map(applied.map(({ file, after }) => [file, after.text]));
-  const users = new Set(applied.flatMap(({ file }) => importers.testsOf(file)).filter((file) => !texts.has(file)));
-  for (const [file, bytes] of snapshot.read([...users])) texts.set(file, decodeSource(bytes));
-  return [...texts].flatMap(([file, text]) => envWritesInText(text, file, config).map((write) => ({ file, ...write })));
+function unseenVariables(neighbours: Neighbours, config: Config, applied: Plan[]): (EnvWrite & { file: string })[] {
+  const effects = new Map(applied.flatMap(({ file }) => neighbours.of(file)));
+  // Their lines have shifted.
+  for (const { file, after } of applied) effects.set(file, effectsOf(after.text, file, config));
+  return [...effects].flatMap(([file, { envWrites }]) => envWrites.map((write) => ({ file, ...write })));
 }

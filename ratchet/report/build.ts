@@ -7,7 +7,7 @@ import type { Entry } from '../../packages/pending/entry';
 import type { List } from '../../packages/pending/list';
 import { callInFile, groupBy } from '../../packages/pending/match';
 import { standingOf, type Standing } from '../../packages/pending/standing';
-import { Importers } from '../fix/importers';
+import { Neighbours } from '../fix/neighbours';
 import { planFor } from '../fix/plan';
 import type { Project } from '../project';
 import { count } from '../reporters/words';
@@ -21,17 +21,25 @@ export function buildReport(project: Project, list: List, now: number): Report {
   const around = Repository.around(project.root);
   const shallow = around?.answer(['rev-parse', '--is-shallow-repository']);
   const repository = shallow === undefined ? undefined : around;
-  const { points, unreadable } = repository ? readHistory(repository, excuser(project, standing)) : { points: [], unreadable: 0 };
+  const { points, unreadable } = repository
+    ? readHistory(repository, excuser(project, standing))
+    : { points: [], unreadable: 0 };
   const entries = pendingEntries(list, standing, repository);
   const folderOf = folderNamer(project);
   const notes = [
-    shallow === 'true' && 'The history is partial, because this clone is shallow. Run `git fetch --unshallow`, or check out with fetch-depth: 0.',
+    shallow === 'true' &&
+      'The history is partial, because this clone is shallow. Run `git fetch --unshallow`, or check out with fetch-depth: 0.',
     points.length === 0 && 'There is no history yet: the list has not been committed.',
     unreadable > 0 && `Left out: ${count(unreadable, 'commit')} at which the list was missing or did not parse.`,
-    points.length > 0 && points.at(-1)?.pending !== entries.length && 'The list has changes that are not committed yet.',
-    standing.unlisted.length > 0 && `Not counted: ${count(standing.unlisted.length, 'new raw spawn')}. See \`ratchet check\`.`,
-    standing.stale.length > 0 && `Still counted: ${count(standing.stale.length, 'stale entry', 'stale entries')}. Run \`ratchet prune\`.`,
-    project.unparsable.length > 0 && `${count(project.unparsable.length, 'file')} did not parse. See \`ratchet check\`.`,
+    points.length > 0 &&
+      points.at(-1)?.pending !== entries.length &&
+      'The list has changes that are not committed yet.',
+    standing.unlisted.length > 0 &&
+      `Not counted: ${count(standing.unlisted.length, 'new raw spawn')}. See \`ratchet check\`.`,
+    standing.stale.length > 0 &&
+      `Still counted: ${count(standing.stale.length, 'stale entry', 'stale entries')}. Run \`ratchet prune\`.`,
+    project.unparsable.length > 0 &&
+      `${count(project.unparsable.length, 'file')} did not parse. See \`ratchet check\`.`,
   ];
   return {
     version: 1,
@@ -47,7 +55,9 @@ export function buildReport(project: Project, list: List, now: number): Report {
       folder: sharesOf(entries.map(({ file }) => folderOf(file))),
       spawner: sharesOf(entries.map(({ spawner }) => spawner)),
       command: sharesOf(entries.map(({ command }) => command ?? '(computed)')),
-      owner: entries.some(({ owners }) => owners.length > 0) ? sharesOf(entries.flatMap(({ owners }) => (owners.length > 0 ? owners : '(unowned)'))) : [],
+      owner: entries.some(({ owners }) => owners.length > 0)
+        ? sharesOf(entries.flatMap(({ owners }) => (owners.length > 0 ? owners : '(unowned)')))
+        : [],
     },
     next: nextSteps(project, entries),
     exceptions: exceptionsOf(project),
@@ -72,13 +82,22 @@ function pendingEntries(list: List, { listed, moved }: Standing, repository: Rep
     const { file, scope } = site ?? entry;
     if (!owners.has(file)) owners.set(file, ownersOf?.(`${repository?.prefix}${file}`) ?? []);
     const spawner = site ? nameOf(site) : entry.label.replace(/ .*/s, '');
-    return { file, line: site?.line ?? null, spawner, command: site?.command ?? null, scope, owners: owners.get(file) ?? [] };
+    return {
+      file,
+      line: site?.line ?? null,
+      spawner,
+      command: site?.command ?? null,
+      scope,
+      owners: owners.get(file) ?? [],
+    };
   });
 }
 
 /** A file's package in a monorepo, and otherwise its first two folders. */
 function folderNamer({ snapshot }: Project): (file: string) => string {
-  const packages = new Set(snapshot.paths.filter((path) => path.endsWith('/package.json')).map((path) => posix.dirname(path)));
+  const packages = new Set(
+    snapshot.paths.filter((path) => path.endsWith('/package.json')).map((path) => posix.dirname(path)),
+  );
   return (file) => {
     for (let folder = posix.dirname(file); folder.length > 1 || packages.has(folder); folder = posix.dirname(folder)) {
       if (packages.has(folder)) return folder;
@@ -93,25 +112,40 @@ function sharesOf(names: string[]): Share[] {
 }
 
 function nextSteps(project: Project, entries: PendingEntry[]): Report['next'] {
-  const files = sharesOf(entries.filter(({ line }) => line !== null).map(({ file }) => file)).map(({ name, pending }) => ({ file: name, pending }));
-  const importers = new Importers(project);
-  const helpers = files.filter(({ file }) => !importers.isTest(file)).map((each) => ({ ...each, tests: importers.testsOf(each.file).length }));
+  const files = sharesOf(entries.filter(({ line }) => line !== null).map(({ file }) => file)).map(
+    ({ name, pending }) => ({ file: name, pending }),
+  );
+  const neighbours = new Neighbours(project);
+  const { importers } = neighbours;
+  const helpers = files
+    .filter(({ file }) => !importers.isTest(file))
+    .map((each) => ({ ...each, tests: importers.testsOf(each.file).length }));
   const isFixable = ({ file }: { file: string }): boolean => {
-    const { migrated, left } = planFor(project, file);
+    const { migrated, left } = planFor(project, neighbours, file);
     return migrated.length > 0 && left.length === 0;
   };
-  return { helpers: helpers.filter(({ tests }) => tests > 0).sort((a, b) => b.tests - a.tests), fixable: files.filter(isFixable) };
+  return {
+    helpers: helpers.filter(({ tests }) => tests > 0).sort((a, b) => b.tests - a.tests),
+    fixable: files.filter(isFixable),
+  };
 }
 
 function exceptionsOf({ config, scope, sites, snapshot }: Project): Exception[] {
   const used = sites.flatMap((site) => scope.allowancesFor(site));
   const allowed = config.allow.map((entry): Exception => {
     const { files, command, fingerprint, reason } = entry;
-    const selector = [files?.join(', '), command && `command ${command}`, fingerprint && `fingerprint ${fingerprint}`].filter(Boolean).join('; ');
+    const selector = [files?.join(', '), command && `command ${command}`, fingerprint && `fingerprint ${fingerprint}`]
+      .filter(Boolean)
+      .join('; ');
     return { kind: 'allow', selector, reason, covers: used.filter((each) => each === entry).length };
   });
   const excluded = config.exclude.map(({ files, reason }): Exception => {
-    return { kind: 'exclude', selector: files.join(', '), reason, covers: snapshot.paths.filter(isSourcePath).filter(pathTest(files)).length };
+    return {
+      kind: 'exclude',
+      selector: files.join(', '),
+      reason,
+      covers: snapshot.paths.filter(isSourcePath).filter(pathTest(files)).length,
+    };
   });
   return [...allowed, ...excluded];
 }

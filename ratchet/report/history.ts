@@ -23,25 +23,56 @@ export function readHistory(repository: Repository, isExcusedToday: (entry: Entr
   const points: Point[] = [];
   const count = counter(isExcusedToday);
   let mostExcusable = 0;
-  for (const [revision, bytes] of readBlobs(repository, revisions.filter(([, blob]) => !/^0+$/.test(blob)), BATCH_SIZE)) {
+  for (const [revision, bytes] of readBlobs(
+    repository,
+    revisions.filter(([, blob]) => !/^0+$/.test(blob)),
+    BATCH_SIZE,
+  )) {
     const counts = count(decode(bytes).text);
     if (!counts) continue;
     mostExcusable = Math.max(mostExcusable, counts.excusable);
-    points.push({ ...revision, pending: counts.pending, files: counts.files, excused: mostExcusable - counts.excusable });
+    points.push({
+      ...revision,
+      pending: counts.pending,
+      files: counts.files,
+      excused: mostExcusable - counts.excusable,
+    });
   }
   return { points, unreadable: revisions.length - points.length };
 }
 
 function revisionsOf(repository: Repository): [Revision, blob: string][] {
   if (repository.answer(['rev-parse', '--verify', '--quiet', 'HEAD']) === undefined) return [];
-  const shape = ['--first-parent', '-m', '--root', '--raw', '--no-abbrev', '--no-renames', '--no-follow', '--no-show-signature', '--no-color'];
-  const log = repository.bytes(['log', ...shape, '--encoding=UTF-8', '--format=%x00%H%x00%cI%x00%s%x00', 'HEAD', '--', `:(literal)${repository.prefix}${LIST_FILE}`]);
+  const shape = [
+    '--first-parent',
+    '-m',
+    '--root',
+    '--raw',
+    '--no-abbrev',
+    '--no-renames',
+    '--no-follow',
+    '--no-show-signature',
+    '--no-color',
+  ];
+  const log = repository.bytes([
+    'log',
+    ...shape,
+    '--encoding=UTF-8',
+    '--format=%x00%H%x00%cI%x00%s%x00',
+    'HEAD',
+    '--',
+    `:(literal)${repository.prefix}${LIST_FILE}`,
+  ]);
   const records = log.toString().matchAll(/\0(\w+)\0([^\0]*)\0([^\0]*)\0\s*:\d+ \d+ \w+ (\w+)/g);
-  return [...records].map(([, commit = '', date = '', subject = '', blob = '']): [Revision, string] => [{ commit, date, subject }, blob]).reverse();
+  return [...records]
+    .map(([, commit = '', date = '', subject = '', blob = '']): [Revision, string] => [{ commit, date, subject }, blob])
+    .reverse();
 }
 
 /** Revisions share nearly all their lines, so each distinct line is parsed once. */
-function counter(isExcusedToday: (entry: Entry) => boolean): (text: string) => { pending: number; files: number; excusable: number } | undefined {
+function counter(
+  isExcusedToday: (entry: Entry) => boolean,
+): (text: string) => { pending: number; files: number; excusable: number } | undefined {
   const known = new Map<string, { file: string; isExcusable: boolean } | null>();
   return (text) => {
     if (!hasHeader(text)) return undefined;

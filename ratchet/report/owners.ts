@@ -27,13 +27,20 @@ export function parseOwners(text: string): (path: string) => string[] {
     if (section) {
       sections.push([]);
       defaults = section[1]?.split(/\s+/) ?? [];
-    } else if (pattern) sections.at(-1)?.push({ matches: matcherOf(pattern), owners: owners.length > 0 ? owners : defaults });
+    } else if (pattern)
+      sections.at(-1)?.push({ matches: matcherOf(pattern), owners: owners.length > 0 ? owners : defaults });
   }
-  return (path) => [...new Set(sections.flatMap((rules) => rules.findLast((rule) => rule.matches(path))?.owners ?? []))];
+  return (path) => [
+    ...new Set(sections.flatMap((rules) => rules.findLast((rule) => rule.matches(path))?.owners ?? [])),
+  ];
 }
 
 function matcherOf(pattern: string): (path: string) => boolean {
-  const body = pattern.replace(/\\(.)/g, '$1').replace(/^\/|\/$/g, '').replace(/[[\]{}()!+@]/g, '\\$&') || '**';
+  const body =
+    pattern
+      .replace(/\\(.)/g, '$1')
+      .replace(/^\/|\/$/g, '')
+      .replace(/[[\]{}()!+@]/g, '\\$&') || '**';
   const glob = /\/./.test(pattern) ? body : `**/${body}`;
   // Unlike in .gitignore, `docs/*` stops at the folder's own files.
   const globs = pattern.endsWith('/*') ? [glob] : pattern.endsWith('/') ? [`${glob}/**`] : [glob, `${glob}/**`];

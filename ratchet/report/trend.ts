@@ -25,8 +25,12 @@ export function trendOf(history: Point[], now: number): Pick<Report, 'ratePerWee
   const ratePerWeek = ((levels[0] ?? 0) - (levels.at(-1) ?? 0)) / ((end - start) / WEEK);
   const steps = levels.filter((level, index) => level < (levels[index - 1] ?? level)).length;
   const remaining = (last.pending / ratePerWeek) * WEEK;
-  const isSupported = last.pending > 0 && ratePerWeek > 0 && steps >= FEWEST_STEPS && end - start >= WEEK && remaining <= HORIZON;
-  return { ratePerWeek: Math.round(ratePerWeek * 10) / 10, projectedZero: isSupported ? isoDay(end + remaining) : null };
+  const isSupported =
+    last.pending > 0 && ratePerWeek > 0 && steps >= FEWEST_STEPS && end - start >= WEEK && remaining <= HORIZON;
+  return {
+    ratePerWeek: Math.round(ratePerWeek * 10) / 10,
+    projectedZero: isSupported ? isoDay(end + remaining) : null,
+  };
 }
 
 export function isoDay(time: number): string {

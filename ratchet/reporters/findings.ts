@@ -27,10 +27,19 @@ const LEVELS = ['error', 'warning', 'note'];
 export function reviewFindings({ root, problems, sites }: Outcome): ReviewFinding[] {
   const top = gitTopOf(root) ?? root;
   const reported = new Set(problems.map(({ file, line, column }) => `${file}:${line}:${column}`));
-  const pending = sites.filter(({ status, file, line, column }) => status === 'pending' && !reported.has(`${file}:${line}:${column}`));
+  const pending = sites.filter(
+    ({ status, file, line, column }) => status === 'pending' && !reported.has(`${file}:${line}:${column}`),
+  );
   const findings = [
     ...problems.map((problem) => ({ ...problem, level: problem.severity, message: fullMessage(problem) })),
-    ...pending.map((site) => ({ ...site, site, kind: 'pending', level: 'note' as const, cause: '', message: `Pending raw spawn: ${describeSite(site)}. \`ratchet fix\` may migrate it.` })),
+    ...pending.map((site) => ({
+      ...site,
+      site,
+      kind: 'pending',
+      level: 'note' as const,
+      cause: '',
+      message: `Pending raw spawn: ${describeSite(site)}. \`ratchet fix\` may migrate it.`,
+    })),
   ];
   const occurrences = new Map<string, number>();
   return findings
@@ -38,7 +47,10 @@ export function reviewFindings({ root, problems, sites }: Outcome): ReviewFindin
       const path = relativePath(top, join(root, file));
       const key = [kind, path, site?.fingerprint ?? cause].join('\0');
       occurrences.set(key, (occurrences.get(key) ?? 0) + 1);
-      const identity = createHash('sha256').update(`${key}\0${occurrences.get(key)}`).digest('hex').slice(0, 32);
+      const identity = createHash('sha256')
+        .update(`${key}\0${occurrences.get(key)}`)
+        .digest('hex')
+        .slice(0, 32);
       return { kind, level, path, line, column, site, message, identity };
     })
     .sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));

@@ -8,7 +8,13 @@ export const github: Reporter = (outcome) => {
     .map(({ kind, level, path, line, column, site, message }) => {
       // GitHub takes columns only for a range on one line.
       const columns = site?.endLine === line ? { col: column, endColumn: site.endColumn } : {};
-      const properties = { file: path, line, endLine: site?.endLine ?? line, ...columns, title: `spawn-ratchet (${kind})` };
+      const properties = {
+        file: path,
+        line,
+        endLine: site?.endLine ?? line,
+        ...columns,
+        title: `spawn-ratchet (${kind})`,
+      };
       const list = Object.entries(properties).map(([name, value]) => `${name}=${escape(String(value), /[%\r\n:,]/g)}`);
       return `::${level} ${list.join(',')}::${escape(message)}\n`;
     });

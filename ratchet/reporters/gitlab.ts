@@ -16,7 +16,13 @@ export const gitlab: Reporter = (outcome) => {
   // An empty report would read as "everything is fixed".
   if (outcome.error !== undefined && issues.length === 0) {
     const location = { path: CONFIG_FILE, lines: { begin: 1 } };
-    issues.push({ check_name: 'spawn-ratchet/error', description: outcome.error, severity: 'blocker', fingerprint: 'spawn-ratchet/error', location });
+    issues.push({
+      check_name: 'spawn-ratchet/error',
+      description: outcome.error,
+      severity: 'blocker',
+      fingerprint: 'spawn-ratchet/error',
+      location,
+    });
   }
   return `${JSON.stringify(issues, null, 2)}\n`;
 };

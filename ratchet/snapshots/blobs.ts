@@ -2,7 +2,11 @@ import { InputError } from '../../packages/errors';
 import type { Repository } from '../../packages/files/git';
 
 /** Reads many blobs with few processes, one batch in memory at a time. Each comes back with the key that it was asked for under. */
-export function* readBlobs<Key>(repository: Repository, wanted: [key: Key, blob: string][], batchSize = 1000): Generator<[Key, Buffer]> {
+export function* readBlobs<Key>(
+  repository: Repository,
+  wanted: [key: Key, blob: string][],
+  batchSize = 1000,
+): Generator<[Key, Buffer]> {
   for (let first = 0; first < wanted.length; first += batchSize) {
     const batch = wanted.slice(first, first + batchSize);
     const output = repository.bytes(['cat-file', '--batch', '--buffer'], batch.map(([, blob]) => `${blob}\n`).join(''));

@@ -34,6 +34,18 @@ test('migrates, keeps encoding and mode, prunes, and says what is left and what 
   expect(project.git('status', '--porcelain')).toBe('');
 });
 
+test('mocks and variables count from the files that run with a file', () => {
+  const project = adopted({
+    [A]: "import './faked.mjs';\nvi.mock('node:child_process');",
+    'test/faked.mjs': spawning('rm'),
+    'test/b.test.mjs': `import './variables.mjs';\n${spawning('ls')}`,
+    'test/variables.mjs': "process.env.ACME_URL = 'a';",
+  });
+  expect(project.ratchet('fix').stdout).toMatch(
+    /mocks child_process.*\n.*faked\.mjs[^]*variables\.mjs:1 +ACME_URL[^]*Migrated 1 /,
+  );
+});
+
 test('--dry-run changes nothing, and prints a patch for the named files', () => {
   const project = adopted({ [A]: spawning('ls'), 'test/b.mjs': spawning('ps') });
   const { stdout } = project.ratchet(`fix --dry-run ${A}`);

@@ -130,6 +130,11 @@ describe('adapters', () => {
       "import { x } from 'tinyexec';\nimport { wrapTinyexec } from BOX;\nx('allowed');\nwrapTinyexec(x)('a');",
     ],
     [
+      'no semicolons',
+      "import { x } from 'tinyexec'\n(() => x('a'))()",
+      "import { x as rawX } from 'tinyexec'\nimport { wrapTinyexec } from BOX;\n\nconst x = wrapTinyexec(rawX);\n(() => x('a'))()",
+    ],
+    [
       'a global',
       "Bun.spawn(['a']);\nBun.file('a');",
       "import { wrapBun } from BOX;\nconst hermeticBun = wrapBun(Bun);\nhermeticBun.spawn(['a']);\nBun.file('a');",
@@ -168,6 +173,16 @@ describe('copies of process.env', () => {
         "const env: NodeJS.ProcessEnv = {};\ndelete env.A;\nexec('a', { env });",
       ],
       [
+        'a later assignment',
+        "let env;\nenv = { ...process.env };\nenv.A = '1';\nexec('a', { env });",
+        "let env;\nenv = { ...({} as NodeJS.ProcessEnv) };\nenv.A = '1';\nexec('a', { env });",
+      ],
+      [
+        'over an earlier env',
+        "exec('a', { ...options, env: { ...process.env } });",
+        "exec('a', { ...options, env: {} });",
+      ],
+      [
         'a function',
         "const make = () => ({ ...process.env, A: '1' });\nexec('a', { env: make() });",
         "const make = () => ({ A: '1' });\nexec('a', { env: make() });",
@@ -194,6 +209,7 @@ describe('copies of process.env', () => {
   test.each([
     'const env = { ...process.env };\nlog(env.HOME);',
     'export const env = { ...process.env };',
+    'const env = { ...process.env };\ndelete env.HOME;',
     'const env = { ...process.env };\nstartServer({ env });',
     "const env = process.env;\nenv.A = '1';",
     "const env = { ...process.env };\nexec('allowed', { env });",

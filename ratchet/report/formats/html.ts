@@ -42,28 +42,50 @@ function figures(report: Report): Markup {
   const { peak, migrated } = progressOf(report);
   const figure = (name: string, value: string | number, detail: string, isGood = false): Markup =>
     markup`<div class="figure${isGood && ' good'}"><dt>${name}</dt><dd><b>${value}</b><small>${detail}</small></dd></div>`;
-  const day = projectedZero && new Date(projectedZero).toLocaleDateString('en-US', { dateStyle: 'medium', timeZone: 'UTC' });
+  const day =
+    projectedZero && new Date(projectedZero).toLocaleDateString('en-US', { dateStyle: 'medium', timeZone: 'UTC' });
   return markup`<dl class="figures">${[
     figure('Pending', pending, `in ${count(files, 'file')}${allowed > 0 ? `; ${allowed} more allowed` : ''}`),
-    figure('Migrated', peak > 0 ? `${Math.floor((migrated / peak) * 100)}%` : '–', `${migrated} of ${peak}`, migrated > 0),
-    figure('Migrated a week', ratePerWeek ?? '–', ratePerWeek === null ? 'too little history' : `net, over the last ${WINDOW_WEEKS} weeks`),
-    pending === 0 ? figure('Zero', 'Reached', 'the list is empty', true) : figure('Projected zero', day ?? '–', day ? 'at that rate' : 'no steady trend yet'),
+    figure(
+      'Migrated',
+      peak > 0 ? `${Math.floor((migrated / peak) * 100)}%` : '–',
+      `${migrated} of ${peak}`,
+      migrated > 0,
+    ),
+    figure(
+      'Migrated a week',
+      ratePerWeek ?? '–',
+      ratePerWeek === null ? 'too little history' : `net, over the last ${WINDOW_WEEKS} weeks`,
+    ),
+    pending === 0
+      ? figure('Zero', 'Reached', 'the list is empty', true)
+      : figure('Projected zero', day ?? '–', day ? 'at that rate' : 'no steady trend yet'),
   ]}</dl>`;
 }
 
 function nextSteps(report: Report): Markup | false {
   const { helpers, fixable } = report.next;
-  const helperRows = helpers.map(({ file, tests }) => markup`<li><code>${file}</code><span>${count(tests, 'test')}</span></li>`);
+  const helperRows = helpers.map(
+    ({ file, tests }) => markup`<li><code>${file}</code><span>${count(tests, 'test')}</span></li>`,
+  );
   const fixableRows = fixable.map(({ file, pending }) => markup`<li><code>${file}</code><span>${pending}</span></li>`);
-  return helpers.length + fixable.length > 0 && markup`<section><h2>What to do next</h2><div class="columns">
+  return (
+    helpers.length + fixable.length > 0 &&
+    markup`<section><h2>What to do next</h2><div class="columns">
 ${helpers.length > 0 && markup`<div><h3>Migrate the helpers that most tests import</h3>${ranking(helperRows)}</div>`}
 ${fixable.length > 0 && markup`<div><h3><code>ratchet fix</code> ${fixableSummary(report)}</h3>${ranking(fixableRows)}</div>`}
-</div></section>`;
+</div></section>`
+  );
 }
 
 function bars(shares: Share[]): Markup {
   const width = (pending: number): string => ((pending / (shares[0]?.pending ?? 1)) * 100).toFixed(1);
-  return ranking(shares.map(({ name, pending }) => markup`<li><span>${name}</span><span>${pending}</span><svg aria-hidden="true"><rect width="${width(pending)}%" height="4"/></svg></li>`));
+  return ranking(
+    shares.map(
+      ({ name, pending }) =>
+        markup`<li><span>${name}</span><span>${pending}</span><svg aria-hidden="true"><rect width="${width(pending)}%" height="4"/></svg></li>`,
+    ),
+  );
 }
 
 function ranking(rows: Markup[]): Markup {
@@ -72,7 +94,10 @@ function ranking(rows: Markup[]): Markup {
 }
 
 function exceptions(report: Report): Markup {
-  const items = report.exceptions.map((each) => markup`<li><span>${each.reason}<br><small><code>${each.selector}</code></small></span><span>${coverage(each)}</span></li>`);
+  const items = report.exceptions.map(
+    (each) =>
+      markup`<li><span>${each.reason}<br><small><code>${each.selector}</code></small></span><span>${coverage(each)}</span></li>`,
+  );
   return markup`<section><h2>Exceptions</h2>${items.length > 0 ? markup`<ol>${items}</ol>` : markup`<p class="empty">Nothing is allowed or excluded.</p>`}</section>`;
 }
 

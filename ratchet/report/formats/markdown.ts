@@ -7,10 +7,20 @@ export function markdown(report: Report): string {
   const row = (cells: string[]): string => `| ${cells.join(' | ')} |`;
   const sections = sectionsOf(report).flatMap(({ title, header, rows, more }) => [
     `### ${title}`,
-    [row(header), row(header.map((name) => (name === 'pending' ? '---:' : '---'))), ...rows.map((cells) => row(cells.map(escape)))].join('\n'),
+    [
+      row(header),
+      row(header.map((name) => (name === 'pending' ? '---:' : '---'))),
+      ...rows.map((cells) => row(cells.map(escape))),
+    ].join('\n'),
     more > 0 ? `And ${more} more.` : '',
   ]);
-  const blocks = [`## ${headline(report)}`, sparkline(report), outlook(report), ...report.notes.map((note) => `> ${note}`), ...sections];
+  const blocks = [
+    `## ${headline(report)}`,
+    sparkline(report),
+    outlook(report),
+    ...report.notes.map((note) => `> ${note}`),
+    ...sections,
+  ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 

@@ -15,7 +15,9 @@ export function prometheus({ pending, files, allowed, breakdowns }: Report): str
 
 function gauge(suffix: string, help: string, samples: string[]): string {
   const name = `spawn_ratchet_${suffix}`;
-  return samples.length === 0 ? '' : `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${samples.map((sample) => `${name}${sample}\n`).join('')}`;
+  return samples.length === 0
+    ? ''
+    : `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${samples.map((sample) => `${name}${sample}\n`).join('')}`;
 }
 
 function escape(value: string): string {

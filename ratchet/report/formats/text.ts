@@ -10,5 +10,8 @@ export function text(report: Report): string {
     return [title, ...lines, ...(more > 0 ? [`  and ${more} more`] : [])];
   });
   const blocks = [[`${headline(report)}.`, sparkline(report), outlook(report)], report.notes, ...sections];
-  return `${blocks.map((lines) => lines.filter(Boolean).map(printable).join('\n')).filter(Boolean).join('\n\n')}\n`;
+  return `${blocks
+    .map((lines) => lines.filter(Boolean).map(printable).join('\n'))
+    .filter(Boolean)
+    .join('\n\n')}\n`;
 }

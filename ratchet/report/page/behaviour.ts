@@ -20,17 +20,21 @@ export function explainPoints(): void {
     const point = points[current];
     if (!point) return;
     point.classList.add('current');
-    ['title', 'subject', 'detail'].forEach((name, line) => tooltip.children[line]?.replaceChildren(point.dataset[name] ?? ''));
+    ['title', 'subject', 'detail'].forEach((name, line) =>
+      tooltip.children[line]?.replaceChildren(point.dataset[name] ?? ''),
+    );
     tooltip.hidden = false;
     const [x, y] = [point.cx.baseVal.value, point.cy.baseVal.value];
     const above = y - tooltip.offsetHeight - 14;
     tooltip.style.left = `${Math.max(0, Math.min(chart.clientWidth - tooltip.offsetWidth, x - tooltip.offsetWidth / 2))}px`;
-    tooltip.style.top = `${above < 0 ? y + 14 : above}px`;
+    tooltip.style.top = `${y < chart.clientHeight * 0.6 || above < 0 ? y + 14 : above}px`;
   };
   const showNearest = ({ clientX, clientY }: PointerEvent): void => {
     const { left, top } = chart.getBoundingClientRect();
     // Mostly by date; height tells apart the commits of one day.
-    const distances = points.map(({ cx, cy }) => Math.hypot(cx.baseVal.value - (clientX - left), (cy.baseVal.value - (clientY - top)) / 4));
+    const distances = points.map(({ cx, cy }) =>
+      Math.hypot(cx.baseVal.value - (clientX - left), (cy.baseVal.value - (clientY - top)) / 4),
+    );
     show(distances.indexOf(Math.min(...distances)));
   };
 
@@ -68,7 +72,10 @@ export function sortAndFilter(): void {
   );
   filter.addEventListener('input', () => {
     const words = filter.value.toLowerCase().split(/\s+/);
-    for (const { row, cells } of rows) row.hidden = !words.every((word) => cells.join(' ').toLowerCase().includes(word));
-    document.querySelector('#shown')?.replaceChildren(`${rows.filter(({ row }) => !row.hidden).length} of ${rows.length}`);
+    for (const { row, cells } of rows)
+      row.hidden = !words.every((word) => cells.join(' ').toLowerCase().includes(word));
+    document
+      .querySelector('#shown')
+      ?.replaceChildren(`${rows.filter(({ row }) => !row.hidden).length} of ${rows.length}`);
   });
 }

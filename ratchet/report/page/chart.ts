@@ -53,15 +53,16 @@ function titleOf({ pending }: Point, before: Point | undefined): string {
   return `${pending} pending${change === 0 ? '' : ` (${change > 0 ? '+' : '−'}${Math.abs(change)})`}`;
 }
 
-/** A whole 1, 2 or 5 times a power of ten, for about five grid lines. */
+/** A whole 1, 2 or 5 times a power of ten, for at most six grid lines. */
 function niceStep(most: number): number {
-  const power = 10 ** Math.floor(Math.log10(Math.max(1, most / 5)));
-  return ([1, 2, 5].find((factor) => factor * power * 5 >= most) ?? 10) * power;
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, most / 6)));
+  return ([1, 2, 5].find((factor) => factor * power * 6 >= most) ?? 10) * power;
 }
 
 function dateLabel(time: number, span: number): string {
   const day = { month: 'short', day: 'numeric' } as const;
   const clock = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
-  const parts = span < 5 * DAY ? { ...day, ...clock } : span < 300 * DAY ? day : ({ month: 'short', year: 'numeric' } as const);
+  const parts =
+    span < 5 * DAY ? { ...day, ...clock } : span < 300 * DAY ? day : ({ month: 'short', year: 'numeric' } as const);
   return new Date(time).toLocaleString('en-US', { ...parts, timeZone: 'UTC' });
 }

@@ -43,7 +43,7 @@ circle.current { fill: var(--accent); r: 5px; }
 .key.excused { background: var(--warn-fill); border: 0; }
 .key.projection { background: none; border-top-style: dashed; height: 6px; }
 ol { list-style: none; margin: 0; padding: 0; display: grid; gap: 6px; font-size: 14px; }
-li { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 2px 16px; overflow-wrap: anywhere; }
+li { display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: baseline; gap: 2px 16px; overflow-wrap: anywhere; }
 li svg { grid-column: 1 / -1; width: 100%; height: 4px; border-radius: 2px; background: var(--rule); fill: var(--accent); }
 summary { margin: 8px 0; color: var(--accent); font-size: 14px; cursor: pointer; }
 .tools { display: flex; align-items: center; gap: 12px; margin-bottom: 12px; }
