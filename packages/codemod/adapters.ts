@@ -2,7 +2,7 @@ import type { Library } from '../detector/catalogue';
 import { isCallable } from '../detector/finders/calls';
 import type { Finding } from '../detector/finders/finding';
 import { calleeOf, isAccess, isInvocation, outermost, unwrap } from '../detector/syntax';
-import { ts } from '../detector/typescript';
+import { ts } from '#compiler';
 import { loadsOf, type Load } from './loads';
 import { isNamespaceOfType, prefixed } from './references';
 import type { Rewrite, Split } from './rewrite';

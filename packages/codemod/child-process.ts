@@ -12,7 +12,7 @@ import {
   propertyName,
   unwrap,
 } from '../detector/syntax';
-import { ts } from '../detector/typescript';
+import { ts } from '#compiler';
 import { canRedirect, loadsOf, type Load } from './loads';
 import { prefixed } from './references';
 import type { Rewrite, Split } from './rewrite';

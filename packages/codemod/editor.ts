@@ -1,4 +1,4 @@
-import { ts } from '../detector/typescript';
+import { ts } from '#compiler';
 import { lineEndOf } from '../files/text';
 import type { Edit } from './edits';
 

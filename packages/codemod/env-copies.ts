@@ -1,5 +1,5 @@
 import { calleeOf, isAccess, isInvocation, lastName, outermost, propertyName } from '../detector/syntax';
-import { ts } from '../detector/typescript';
+import { ts } from '#compiler';
 import { trailOf } from './env-trail';
 import type { Rewrite } from './rewrite';
 

@@ -9,7 +9,7 @@ import {
   propertyName,
   unwrap,
 } from '../detector/syntax';
-import { ts } from '../detector/typescript';
+import { ts } from '#compiler';
 import type { References } from './references';
 
 /** Everywhere that one use of `process.env` ends up. */

@@ -1,7 +1,7 @@
 import type { Flow } from '../detector/flow/flow';
 import { positionAt } from '../detector/parse';
 import { calleeOf, isAccess, lastName, propertyName, unwrap } from '../detector/syntax';
-import { ts } from '../detector/typescript';
+import { ts } from '#compiler';
 
 export interface EnvWrite {
   /** Null for a name that is computed. */

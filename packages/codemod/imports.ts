@@ -1,7 +1,7 @@
 import { builderSpecifier, isCommonJs } from '../detector/advice';
 import type { Flow } from '../detector/flow/flow';
 import { literalText } from '../detector/syntax';
-import { ts } from '../detector/typescript';
+import { ts } from '#compiler';
 import type { Editor } from './editor';
 import type { References } from './references';
 

@@ -1,6 +1,6 @@
 import type { Flow } from '../detector/flow/flow';
 import { calleeOf, lastName, literalText } from '../detector/syntax';
-import { ts } from '../detector/typescript';
+import { ts } from '#compiler';
 
 export type Load =
   | { type: 'import'; node: ts.ImportDeclaration; specifier: ts.Node }

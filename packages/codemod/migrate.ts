@@ -8,7 +8,7 @@ import { describe } from '../detector/identity/describe';
 import { isRelative, modulePath } from '../detector/modules';
 import { parse } from '../detector/parse';
 import type { DetectorOptions, Site } from '../detector/site';
-import type { ts } from '../detector/typescript';
+import type { ts } from '#compiler';
 import { groupBy } from '../pending/match';
 import { rewriteWithAdapter } from './adapters';
 import { rewriteChildProcess } from './child-process';

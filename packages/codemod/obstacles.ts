@@ -2,7 +2,7 @@ import { libraryNamed } from '../detector/catalogue';
 import { patchesIn } from '../detector/finders/stubs';
 import type { Flow } from '../detector/flow/flow';
 import { calleeOf, isAccess, lastName } from '../detector/syntax';
-import { ts } from '../detector/typescript';
+import { ts } from '#compiler';
 import { isLoading } from './loads';
 
 export const REASONS = {

@@ -1,6 +1,6 @@
 import type { Flow } from '../detector/flow/flow';
 import type { Binding } from '../detector/scopes';
-import { ts } from '../detector/typescript';
+import { ts } from '#compiler';
 import { groupBy } from '../pending/match';
 
 /** Where each name of a file is used. */

@@ -1,5 +1,5 @@
 import type { ParseFailure } from './site';
-import { ts } from './typescript';
+import { ts } from '#compiler';
 
 // Octal literals and escapes (0755, '\033') are valid in sloppy JavaScript, and the tree is whole despite them.
 const HARMLESS_DIAGNOSTICS = new Set([1121, 1487, 1488, 1489]);

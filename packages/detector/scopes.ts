@@ -1,5 +1,5 @@
 import { hasModifier, literalText, unwrap } from './syntax';
-import { ts } from './typescript';
+import { ts } from '#compiler';
 
 export interface Binding {
   name: string;

@@ -1,4 +1,4 @@
-import { ts } from './typescript';
+import { ts } from '#compiler';
 
 export type Invocation = ts.CallExpression | ts.NewExpression | ts.TaggedTemplateExpression;
 export type Access = ts.PropertyAccessExpression | ts.ElementAccessExpression;

@@ -71,5 +71,5 @@ function lineError(content: string, location: { file: string; line: number }): I
 
 /** Whether the text starts as a list of a format that this release reads. */
 export function hasHeader(text: string): boolean {
-  return headerErrors(splitLines(text.slice(0, 2000)), '').length === 0;
+  return headerErrors(splitLines(text), '').length === 0;
 }

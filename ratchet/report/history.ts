@@ -1,10 +1,9 @@
 import { LIST_FILE } from '../../packages/config/config';
 import type { Repository } from '../../packages/files/git';
-import { decode } from '../../packages/files/text';
-import { parseEntry, type Entry } from '../../packages/pending/entry';
-import { hasHeader } from '../../packages/pending/list';
+import type { Entry } from '../../packages/pending/entry';
 import { readBlobs } from '../snapshots/blobs';
 import type { Point } from './model';
+import { Tally } from './tally';
 
 // Lists are large, and each batch is in memory at once.
 const BATCH_SIZE = 100;
@@ -21,14 +20,14 @@ type Revision = Pick<Point, 'commit' | 'date' | 'subject'>;
 export function readHistory(repository: Repository, isExcusedToday: (entry: Entry) => boolean): ListHistory {
   const revisions = revisionsOf(repository);
   const points: Point[] = [];
-  const count = counter(isExcusedToday);
+  const tally = new Tally(isExcusedToday);
   let mostExcusable = 0;
   for (const [revision, bytes] of readBlobs(
     repository,
     revisions.filter(([, blob]) => !/^0+$/.test(blob)),
     BATCH_SIZE,
   )) {
-    const counts = count(decode(bytes).text);
+    const counts = tally.advanceTo(bytes);
     if (!counts) continue;
     mostExcusable = Math.max(mostExcusable, counts.excusable);
     points.push({
@@ -67,31 +66,4 @@ function revisionsOf(repository: Repository): [Revision, blob: string][] {
   return [...records]
     .map(([, commit = '', date = '', subject = '', blob = '']): [Revision, string] => [{ commit, date, subject }, blob])
     .reverse();
-}
-
-/** Revisions share nearly all their lines, so each distinct line is parsed once. */
-function counter(
-  isExcusedToday: (entry: Entry) => boolean,
-): (text: string) => { pending: number; files: number; excusable: number } | undefined {
-  const known = new Map<string, { file: string; isExcusable: boolean } | null>();
-  return (text) => {
-    if (!hasHeader(text)) return undefined;
-    const files = new Set<string>();
-    let pending = 0;
-    let excusable = 0;
-    for (const line of text.match(/^[ \t]*[^#\s].*/gm) ?? []) {
-      let facts = known.get(line);
-      if (facts === undefined) {
-        // A copy, because a slice would keep the whole revision in memory.
-        const own = Buffer.from(line).toString();
-        const entry = parseEntry(own.trim());
-        known.set(own, (facts = entry ? { file: entry.file, isExcusable: isExcusedToday(entry) } : null));
-      }
-      if (!facts) return undefined;
-      pending++;
-      files.add(facts.file);
-      if (facts.isExcusable) excusable++;
-    }
-    return { pending, files: files.size, excusable };
-  };
 }

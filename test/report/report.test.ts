@@ -1,4 +1,7 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { HEADER } from '../../dist/packages/pending/list.js';
+import { Tally } from '../../dist/ratchet/report/tally.js';
 import { parseOwners } from '../../dist/ratchet/report/owners.js';
 import { trendOf } from '../../dist/ratchet/report/trend.js';
 import { burnDown, ODD, ODD_FILE } from '../support/burn-down';
@@ -154,4 +157,20 @@ test.each([
 ])('the owners of %s are %j', (path, owners) => {
   const file = '* @all # why\r\n*.js @js\ndocs/* @docs\napps/ @apps\n/my\\ dir/[id].ts\n[Database] @db\n/db/\n';
   expect(parseOwners(file)(path)).toEqual(owners);
+});
+
+test('counting only the lines that changed gives what counting them all does', () => {
+  const all = Array.from(
+    { length: 60 },
+    (_, index) => `test/é${index % 7}.ts | exec ${index} | | ${String(index).padStart(12, '0')}`,
+  );
+  const agrees = fc.property(fc.array(fc.uniqueArray(fc.nat(59), { maxLength: 3 }), { minLength: 2 }), (revisions) => {
+    const tally = new Tally(() => false);
+    for (const dropped of revisions) {
+      const lines = all.filter((_, index) => !dropped.includes(index));
+      const text = [...HEADER, ...lines].join('\n') + (dropped.length % 2 ? '\n' : '');
+      expect(tally.advanceTo(Buffer.from(text))).toEqual({ pending: lines.length, files: 7, excusable: 0 });
+    }
+  });
+  fc.assert(agrees, { seed: 4, numRuns: 200 });
 });

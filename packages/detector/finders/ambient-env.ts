@@ -4,7 +4,7 @@ import { evaluateArguments } from '../flow/local-calls';
 import { targetOf } from '../flow/target';
 import type { Value, Values } from '../flow/values';
 import { isInvocation } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 import { stageOf } from './calls';
 import type { Finding } from './finding';
 

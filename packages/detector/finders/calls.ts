@@ -15,7 +15,7 @@ import {
   unwrap,
   type Invocation,
 } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 import { firstByName, type Finding, type Stage } from './finding';
 import { isStubbed } from './stubs';
 

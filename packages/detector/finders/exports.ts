@@ -2,7 +2,7 @@ import { libraryNamed } from '../catalogue';
 import type { Flow } from '../flow/flow';
 import type { Spawner, Value, Values } from '../flow/values';
 import { calleeOf, hasModifier, isAccess, isAssignment, lastName, literalText, unwrap } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 import { firstByName, type Finding } from './finding';
 
 interface Exported {

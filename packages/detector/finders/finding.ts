@@ -1,6 +1,6 @@
 import type { Spawner } from '../flow/values';
 import type { Site } from '../site';
-import type { ts } from '../typescript';
+import type { ts } from '#compiler';
 
 /** One process of a pipeline. */
 export interface Stage {

@@ -10,7 +10,7 @@ import {
   lastName,
   unwrap,
 } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 
 /** A place that replaces or watches one member of a spawner module. */
 export interface Patch {

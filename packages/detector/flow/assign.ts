@@ -1,5 +1,5 @@
 import { isAccess, isAssignment, propertyName, unwrap, type Access } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 import type { Flow } from './flow';
 import type { Values } from './values';
 

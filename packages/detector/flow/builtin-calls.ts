@@ -1,5 +1,5 @@
 import { calleeOf, isAccess, lastName, type Invocation } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 import type { Flow } from './flow';
 import { evaluateArguments, invokeLocal } from './local-calls';
 import { NOTHING, type Local, type Value, type Values } from './values';

@@ -1,5 +1,5 @@
 import { isAccess, lastName, unwrap, type Invocation } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 import { resultOfBuiltin, resultOfMethod } from './builtin-calls';
 import type { Flow } from './flow';
 import { evaluateArguments, invokeLocal } from './local-calls';

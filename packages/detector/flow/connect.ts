@@ -1,5 +1,5 @@
 import { enclosingFunction, isInvocation, literalText } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 import { assign, keyOfName } from './assign';
 import { resultOf } from './calls';
 import type { Flow } from './flow';

@@ -1,7 +1,7 @@
 import { Scopes } from '../scopes';
 import type { DetectorOptions } from '../site';
 import { descendants, hasModifier, isAccess, isAssignment, isInvocation, unwrap, type Access } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 import { connect } from './connect';
 import { Heap } from './heap';
 import { Loader } from './loader';

@@ -1,6 +1,6 @@
 import { CATALOGUE, memberShape, type Shape } from '../catalogue';
 import type { Binding, Scopes } from '../scopes';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 import { builtinPath } from './builtin-paths';
 import { Cell, Solver } from './solver';
 import { Local, NOTHING, type Builder, type Builtin, type Spawner, type Value, type Values } from './values';

@@ -1,7 +1,7 @@
 import { identifyModule, type ModuleIdentity } from '../modules';
 import type { DetectorOptions } from '../site';
 import { contains } from '../syntax';
-import type { ts } from '../typescript';
+import type { ts } from '#compiler';
 import type { Flow } from './flow';
 import { isPlainObject } from './heap';
 import { invokeLocal } from './local-calls';

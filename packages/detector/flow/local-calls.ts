@@ -1,4 +1,4 @@
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 import type { Flow } from './flow';
 import { NOTHING, type Local, type Value, type Values } from './values';
 

@@ -1,6 +1,6 @@
 import type { Scopes } from '../scopes';
 import { calleeOf, contains, enclosingFunction, isAccess, lastName, propertyValue, unwrap } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 
 export type LoadKind = 'static-import' | 'dynamic-import' | 'require';
 

@@ -1,5 +1,5 @@
 import { argumentsOf, calleeOf, isAccess, lastName, unwrap, type Invocation } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 import type { Flow } from './flow';
 import type { Values } from './values';
 

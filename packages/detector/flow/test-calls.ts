@@ -1,5 +1,5 @@
 import { calleeOf, isAccess, isFunctionValue, isTestFunction, lastName, propertyName } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 import type { Flow } from './flow';
 import { evaluateArguments, invokeLocal, spread } from './local-calls';
 import { NOTHING, type Values } from './values';

@@ -1,7 +1,7 @@
 import type { Signature } from '../catalogue';
 import type { Scopes } from '../scopes';
 import { isFunctionValue, lastName, literalText, propertyValue, unwrap } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 
 /** Stands for a part of the command that is computed at run time. */
 const COMPUTED = '\0';

@@ -9,7 +9,7 @@ import {
   propertyValue,
   unwrap,
 } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 
 /** The nearest enclosing test title or function name. */
 export function scopeTitle(node: ts.Node): string | null {

@@ -1,6 +1,6 @@
 import type { Scopes } from '../scopes';
 import { propertyName, unwrap } from '../syntax';
-import { ts } from '../typescript';
+import { ts } from '#compiler';
 
 /**
  * An expression as a list of tokens that no formatter changes. This is part of the list format: it uses no numeric

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
+import { userCacheIn } from '../../files/user-cache';
 import { fs, randomId, realProcess, realSpawn, shared } from '../builtins';
 
 const POSIX_JANITOR = 'read -r _; chmod -R u+rwx "$1"; rm -rf "$1" || { sleep 1; rm -rf "$1"; }';
@@ -35,18 +36,10 @@ export function removeEmptyRunFolders(): void {
   for (const run of runFolders.values()) if (fs.existsSync(run) && fs.readdirSync(run).length === 0) fs.rmdirSync(run);
 }
 
-/** A stable folder in a shared temp has a name that anyone can guess, and so could have made first. */
 export function userCacheFolder(systemTemp: string): string {
-  const uid = process.getuid?.();
-  const folder = join(systemTemp, `spawn-ratchet-cache-${uid ?? 'user'}`);
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const stats = fs.lstatSync(folder);
-  if (uid !== undefined && (!stats.isDirectory() || stats.uid !== uid || (stats.mode & 0o022) !== 0)) {
-    throw new Error(
-      `The cache folder ${folder} is a link, or others can write to it. Remove it, or use caches: 'cold'.`,
-    );
-  }
-  return folder;
+  const { folder, isPrivate } = userCacheIn(systemTemp, fs);
+  if (isPrivate) return folder;
+  throw new Error(`The cache folder ${folder} is a link, or others can write to it. Remove it, or use caches: 'cold'.`);
 }
 
 /**
