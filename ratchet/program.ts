@@ -1,8 +1,10 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { VERSION } from '../packages/files/manifest';
+import { addLimit, formatOption, seconds } from './arguments';
 import type * as Adopt from './commands/adopt';
 import type * as Check from './commands/check';
 import type * as Fix from './commands/fix';
+import type * as Guard from './commands/guard';
 import type * as Init from './commands/init';
 import type * as List from './commands/list';
 import type * as Prune from './commands/prune';
@@ -22,6 +24,7 @@ export function createProgram(): Command {
     .description('Finds raw child-process spawns in tests and holds them to a list that may only shrink.')
     .version(VERSION)
     .exitOverride()
+    .enablePositionalOptions()
     .showHelpAfterError('Add --help for the usage.')
     .addHelpText('after', `\nStart with \`ratchet list\`, which needs no set-up, then \`ratchet init\`.${EXIT_CODES}`);
 
@@ -91,19 +94,23 @@ export function createProgram(): Command {
     .option('--output <file>', 'write the report to a file')
     .action((options: Delivery) => (require('./commands/report') as typeof Report).report(places(), options));
 
+  program
+    .command('guard')
+    .description('run a whole suite in a box, and fail on what it leaves running')
+    .usage('[options] -- <command...>')
+    .argument('<command...>', 'the command to run, such as: npm test')
+    .passThroughOptions()
+    .option('--hostile', 'run with made-up hostile values and a decoy home instead, and report what is written to it')
+    .option('--offline', 'allow loopback only (Linux)')
+    .option(
+      '--max-procs <pattern=n>',
+      'fail if more than n processes that match the pattern live at once; repeatable',
+      addLimit,
+    )
+    .option('--timeout <seconds>', 'end the run and all of its descendants after this long', seconds)
+    .action((command: string[], options: Guard.GuardOptions) =>
+      (require('./commands/guard') as typeof Guard).guard(cwd, command, options),
+    );
+
   return program;
-}
-
-function formatOption(formats: readonly string[]): Option {
-  return new Option('--format <format>', 'how to report').choices(formats).default('text');
-}
-
-const UNITS: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600 };
-const LONGEST_TIMER = 2 ** 31 / 1000;
-
-function seconds(text: string): number {
-  const [, amount, unit = 's'] = /^(\d*\.?\d+)(ms|s|m|h)?$/.exec(text) ?? [];
-  const value = Number(amount) * (UNITS[unit] ?? 1);
-  if (value > 0 && value < LONGEST_TIMER) return value;
-  throw new InvalidArgumentError('Give a number of seconds, or a time such as 500ms or 10m.');
 }

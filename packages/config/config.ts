@@ -19,6 +19,12 @@ export interface Allowance {
   line: number;
 }
 
+export interface Hostility {
+  variables: Record<string, string>;
+  /** Globs for writes to the decoys that are no finding. */
+  excused: string[];
+}
+
 export interface Config extends DetectorOptions {
   /** Absent for the default scope. */
   include?: string[];
@@ -26,6 +32,7 @@ export interface Config extends DetectorOptions {
   allow: Allowance[];
   /** The variables that children inherit, whether preserved or required. */
   preserve: string[];
+  hostile: Hostility;
   /** The line of each top-level key. */
   lines: Record<string, number>;
 }
@@ -36,5 +43,6 @@ export const DEFAULT_CONFIG: Config = {
   builder: DEFAULT_BUILDER,
   spawners: [],
   preserve: [],
+  hostile: { variables: {}, excused: [] },
   lines: {},
 };

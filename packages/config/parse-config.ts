@@ -27,6 +27,7 @@ export function parseConfig(text: string, file: string): Config {
 
 export function withDefaults(file: ConfigFile, document: JsonDocument): Config {
   const lineOf = (...path: JSONPath): number => document.locate(path).line;
+  const { excuse = [], ...variables } = file.hostile ?? {};
   return {
     include: file.include,
     exclude: (file.exclude ?? []).map((entry, index) => ({
@@ -42,6 +43,7 @@ export function withDefaults(file: ConfigFile, document: JsonDocument): Config {
     builder: file.builder ?? DEFAULT_CONFIG.builder,
     spawners: file.spawners ?? [],
     preserve: [...(file.environment?.preserve ?? []), ...(file.environment?.require ?? [])],
+    hostile: { variables: variables as Record<string, string>, excused: excuse.flatMap(({ files }) => files) },
     lines: Object.fromEntries(Object.keys(file).map((key) => [key, lineOf(key)])),
   };
 }

@@ -66,6 +66,13 @@ export const configSchema = v.strictObject({
   spawners: described(v.array(spawner), 'More modules that start processes.'),
   allow: described(v.array(allowance), 'Raw spawns that may stay. Every selector of an entry must match.'),
   environment: described(environment, 'What the builder gives to every child.'),
+  hostile: described(
+    v.objectWithRest(
+      { excuse: described(v.array(exclusion), 'Writes to the decoys, such as ~/.cache/tool, that are no finding.') },
+      v.string(),
+    ),
+    'More variables for `ratchet guard --hostile`. A leading ~ stands for the decoy home.',
+  ),
 });
 
 export type ConfigFile = v.InferOutput<typeof configSchema>;

@@ -5,7 +5,7 @@ import { EVERYWHERE } from './layers/allowlist';
 import { compose, type Variable } from './layers/compose';
 import type { Context } from './layers/context';
 import { makeFolder, removeEmptyRunFolders, removeFolder, userCacheFolder } from './lifetime/folders';
-import { furnish, readNpmSettings, systemTempOf } from './lifetime/furnish';
+import { furnish, registrySettings, systemTempOf } from './lifetime/furnish';
 import { processesOf, ProcessTableError } from './lifetime/processes';
 import { describeLeaks, endSurvivors, runSteps, runStepsSync, type Steps } from './lifetime/survivors';
 import { overlayOf } from './overlay';
@@ -49,7 +49,7 @@ export class Enclosure {
         usesPnp: process.versions.pnp !== undefined,
         systemTemp,
         cacheRoot: inheritedCaches ?? (this.policy.caches === 'cold' ? newFolder() : userCacheFolder(systemTemp)),
-        registryDefaults: this.policy.registry ? readNpmSettings(parent) : {},
+        registry: this.policy.registry ? registrySettings(parent) : {},
         ids: [...(outer?.context.ids ?? []), this.id],
       };
     } catch (error) {
@@ -104,7 +104,10 @@ export class Enclosure {
   }
 
   leaks(known: number[] = []): Leak[] {
-    return processesOf(this.id, [...known, ...this.directChildren().map(({ pid }) => pid)]);
+    return processesOf(this.id, [...known, ...this.directChildren().map(({ pid }) => pid)]).map(({ pid, command }) => ({
+      pid,
+      command,
+    }));
   }
 
   close(): Promise<void> {
@@ -145,7 +148,7 @@ export class Enclosure {
     return [...this.children].map(({ pid = 0, spawnfile }) => ({ pid, command: spawnfile }));
   }
 
-  private removeFolders(): void {
+  removeFolders(): void {
     for (const extension of this.extensions) extension.removeFolders();
     this.folders.splice(0).forEach(removeFolder);
     removeEmptyRunFolders();

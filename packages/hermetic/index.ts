@@ -1,8 +1,11 @@
 import { defaultEnclosure, defaultEnclosureIfMade, enclose } from './default-box';
+import { requireSeparateEnvironment } from './separate';
 import { surfaceOf } from './surface';
 import type { Box, Policy } from './types';
 
 export type { Box, Layer, Leak, Overlay, Policy } from './types';
+
+export { requireSeparateEnvironment };
 
 /** A box of its own: a fresh home and temp folder, under the config's `environment` and then this policy. */
 export function createHermetic(policy: Policy = {}): Box {
@@ -16,7 +19,7 @@ export const { spawn, spawnSync, exec, execSync, execFile, execFileSync, fork } 
 export const { wrapExeca, wrapPty, wrapTinyexec, wrapCrossSpawn, wrapZx, wrapBun, wrapDeno } = box;
 export const { env, extend, withEnv, explain, leaks, dispose } = box;
 
-export default Object.assign(box, { createHermetic });
+export default Object.assign(box, { createHermetic, requireSeparateEnvironment });
 
 // Getters, and hidden from enumeration, so that importing the module makes no box.
 Object.defineProperties(exports, { home: { get: () => box.home }, tmp: { get: () => box.tmp } });

@@ -8,6 +8,6 @@ const hermetic = (createRequire(import.meta.url)('./index.js') as typeof CommonJ
 
 export const { spawn, spawnSync, exec, execSync, execFile, execFileSync, fork } = hermetic;
 export const { wrapExeca, wrapPty, wrapTinyexec, wrapCrossSpawn, wrapZx, wrapBun, wrapDeno } = hermetic;
-export const { createHermetic, env, extend, withEnv, explain, leaks, dispose } = hermetic;
+export const { createHermetic, requireSeparateEnvironment, env, extend, withEnv, explain, leaks, dispose } = hermetic;
 
 export default hermetic;

@@ -88,6 +88,7 @@ describe('layers', () => {
     setEnvironment({
       npm_config_userconfig: home.path('.npmrc'),
       npm_config_registry: undefined,
+      SPAWN_RATCHET_REGISTRY: undefined,
       NPM_CONFIG_REGISTRY: undefined,
     });
     const box = boxWith();

@@ -5,7 +5,6 @@ import { caches } from './caches';
 import { inherit, read, type Context } from './context';
 import { fixture } from './fixture';
 import { pins } from './pins';
-import { registry } from './registry';
 import { toolchains } from './toolchains';
 
 /** Holds the ids of every box that a process is in, outermost first. It is how survivors are found. */
@@ -33,7 +32,7 @@ export function compose(context: Context, policy: FullPolicy, call: Overlay): Va
         [...policy.preserve, ...policy.require].filter((name) => name !== 'PATH'),
       ),
     ],
-    ['registry', policy.registry ? registry(context) : {}],
+    ['registry', policy.registry ? context.registry : {}],
     ['pins', pins(context)],
     ['fixture', fixture(context, ownHome)],
     ['toolchain', toolchains(context)],

@@ -13,9 +13,9 @@ export interface Context {
   /** Goes first on PATH. */
   nodeFolder: string | undefined;
   cacheRoot: string;
-  /** Variables found on disk when the box was made. */
+  /** Variables found when the box was made. */
   toolchainDefaults: Overlay;
-  registryDefaults: Overlay;
+  registry: Overlay;
   /** The temp folder outside any box. */
   systemTemp: string;
   ids: readonly string[];

@@ -1,5 +1,4 @@
 import type { Overlay } from '../types';
-import type { Context } from './context';
 
 const NPM_SETTING = '(?:@[^:]+:)?registry|(?:https[-_])?proxy|no[-_]?proxy|cafile|ca|strict[-_]ssl';
 
@@ -20,9 +19,10 @@ const SETTING = new RegExp(
 
 const NPMRC_LINE = new RegExp(`^\\s*(${NPM_SETTING})\\s*=\\s*"?(.*?)"?\\s*$`, 'gm');
 
-export function registry({ parent, registryDefaults }: Context): Overlay {
-  const settings = Object.entries(parent).filter(([name, value]) => value !== undefined && SETTING.test(name));
-  return { ...registryDefaults, ...Object.fromEntries(settings) };
+export function registryVariables(parent: Overlay): Overlay {
+  return Object.fromEntries(
+    Object.entries(parent).filter(([name, value]) => value !== undefined && SETTING.test(name)),
+  );
 }
 
 /** The mirror, proxy and certificate settings of an .npmrc, as variables. The new HOME hides the file itself. */

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { userCacheIn } from '../../files/user-cache';
 import { fs, randomId, realProcess, realSpawn, shared } from '../builtins';
 
+export const JANITOR = 'spawn-ratchet-janitor';
 const POSIX_JANITOR = 'read -r _; chmod -R u+rwx "$1"; rm -rf "$1" || { sleep 1; rm -rf "$1"; }';
 const WINDOWS_JANITOR = `process.stdin.on('close', () => fs.rmSync(process.argv[1], { recursive: true, force: true, maxRetries: 10 })).resume()`;
 
@@ -50,7 +51,7 @@ function startJanitor(folder: string): void {
   const [command, args] =
     process.platform === 'win32'
       ? [process.execPath, ['-e', WINDOWS_JANITOR, folder]]
-      : ['/bin/sh', ['-c', POSIX_JANITOR, 'spawn-ratchet-janitor', folder]];
+      : ['/bin/sh', ['-c', POSIX_JANITOR, JANITOR, folder]];
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` };
   const janitor = realSpawn(command, args, {
     cwd: join(folder, '..'),

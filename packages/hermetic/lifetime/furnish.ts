@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { fs, os } from '../builtins';
 import { SYSTEM_TEMP } from '../layers/compose';
 import type { Context } from '../layers/context';
-import { npmrcSettings } from '../layers/registry';
+import { npmrcSettings, registryVariables } from '../layers/registry';
 import { findToolchains } from '../layers/toolchains';
 import type { Overlay } from '../types';
 
@@ -46,11 +46,19 @@ export function systemTempOf(parent: Overlay): string {
   throw new Error('The temp folder does not exist, so no box can be made. Create it, or point TMPDIR elsewhere.');
 }
 
-export function readNpmSettings(parent: Overlay): Overlay {
+/** Names a file in which `ratchet guard` saved the user's settings, before it hid or replaced them. */
+export const SAVED_REGISTRY = 'SPAWN_RATCHET_REGISTRY';
+
+export function registrySettings(parent: Overlay): Overlay {
+  const saved = readText(parent[SAVED_REGISTRY] ?? '');
+  if (saved) return JSON.parse(saved) as Overlay;
   const prefix = process.platform === 'win32' ? dirname(process.execPath) : dirname(dirname(process.execPath));
   const globalConfig = parent.npm_config_globalconfig ?? parent.NPM_CONFIG_GLOBALCONFIG ?? join(prefix, 'etc', 'npmrc');
   const userConfig = parent.npm_config_userconfig ?? parent.NPM_CONFIG_USERCONFIG ?? join(realHome(parent), '.npmrc');
-  return npmrcSettings(`${readText(globalConfig)}\n${readText(userConfig)}`, parent);
+  return {
+    ...npmrcSettings(`${readText(globalConfig)}\n${readText(userConfig)}`, parent),
+    ...registryVariables(parent),
+  };
 }
 
 /** A folder with the running Node alone: putting Node's own folder first would reorder the tools beside it. */

@@ -1,6 +1,7 @@
 import { fs } from '../builtins';
 import { MARKER } from '../layers/compose';
 import type { Leak } from '../types';
+import { JANITOR } from './folders';
 
 const KERNEL_THREAD = 0x00200000;
 const EXEC_RETRIES = 20;
@@ -13,6 +14,12 @@ export class ProcessTableError extends Error {
   }
 }
 
+export interface Process extends Leak {
+  parent: number;
+  /** Unlike `command`, it may hold values from the environment. It is for matching, never for showing. */
+  commandLine: string;
+}
+
 interface Row {
   pid: number;
   parent: number;
@@ -23,7 +30,7 @@ interface Row {
  * The live processes that carry a box's marker or are known to be its own, and their descendants. A marker finds the
  * daemon that a process group misses; descent finds the child that cleared its environment.
  */
-export function processesOf(id: string, known: Iterable<number> = [], table = '/proc'): Leak[] {
+export function processesOf(id: string, known: Iterable<number> = [], table = '/proc'): Process[] {
   const rows = readTable(table).filter(({ pid }) => pid !== process.pid);
   const isMarked = ({ environment }: Row): boolean =>
     environment.some(
@@ -35,8 +42,22 @@ export function processesOf(id: string, known: Iterable<number> = [], table = '/
           .includes(id),
     );
   const pids = new Set([...known, ...rows.filter(isMarked).map(({ pid }) => pid)]);
-  for (const pid of pids) for (const row of rows) if (row.parent === pid) pids.add(row.pid);
-  return rows.filter(({ pid }) => pids.has(pid)).map((row) => ({ pid: row.pid, command: commandOf(row, table) }));
+  const byParent = new Map<number, number[]>();
+  for (const { pid, parent } of rows) byParent.set(parent, [...(byParent.get(parent) ?? []), pid]);
+  const lines = new Map<number, string>();
+  for (const pid of pids) {
+    const line = read(`${table}/${pid}/cmdline`).replaceAll('\0', ' ').trim() || read(`${table}/${pid}/comm`).trim();
+    // The clean-up helper of a box inside this one ends by itself, and ending it would leave that box's folders.
+    if (line.startsWith('/bin/sh -c read') && line.includes(JANITOR)) continue;
+    lines.set(pid, line);
+    for (const child of byParent.get(pid) ?? []) pids.add(child);
+  }
+  return rows.flatMap(({ pid, parent, environment }) => {
+    const commandLine = lines.get(pid);
+    return commandLine === undefined
+      ? []
+      : { pid, parent, commandLine, command: withoutValues(commandLine, environment) };
+  });
 }
 
 function readTable(table: string): Row[] {
@@ -64,8 +85,8 @@ function environmentOf(folder: string): string {
 }
 
 /** A command line can repeat a value from the environment, and values are never shown. */
-function commandOf({ pid, environment }: Row, table: string): string {
-  let command = read(`${table}/${pid}/cmdline`).replaceAll('\0', ' ').trim() || read(`${table}/${pid}/comm`).trim();
+function withoutValues(commandLine: string, environment: string[]): string {
+  let command = commandLine;
   for (const entry of environment) {
     const [, name, value] = /^([^=]+)=([^/].{7,})$/s.exec(entry) ?? [];
     if (value && name !== 'npm_lifecycle_script' && name !== 'USER' && name !== 'LOGNAME')

@@ -1,0 +1,123 @@
+import { writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { CONFIG_FILE, type Hostility } from '../../packages/config/config';
+import { loadConfig } from '../../packages/config/load';
+import { nearestWith } from '../../packages/config/root';
+import { InputError, messageOf } from '../../packages/errors';
+import { readIfPresent, relativePath } from '../../packages/files/disk';
+import { Enclosure } from '../../packages/hermetic/enclosure';
+import { registrySettings, SAVED_REGISTRY } from '../../packages/hermetic/lifetime/furnish';
+import { ProcessTableError } from '../../packages/hermetic/lifetime/processes';
+import { describeLeaks } from '../../packages/hermetic/lifetime/survivors';
+import type { Overlay } from '../../packages/hermetic/types';
+import { complain } from '../deliver';
+import { Census, type Limit } from '../guard/census';
+import { Decoys } from '../guard/decoys';
+import { findIsolation } from '../guard/offline';
+import { findProgram } from '../guard/programs';
+import { supervise, type Ending } from '../guard/supervise';
+import { count } from '../reporters/words';
+
+export interface GuardOptions {
+  hostile?: boolean;
+  offline?: boolean;
+  maxProcs?: Limit[];
+  timeout?: number;
+}
+
+const SHOWN_WRITES = 30;
+
+export async function guard(cwd: string, command: string[], options: GuardOptions): Promise<void> {
+  const hostility = options.hostile ? hostilityAround(cwd) : undefined;
+  const isolation = options.offline ? findIsolation() : undefined;
+  const box = openBox();
+  try {
+    const limits = options.maxProcs ?? [];
+    const census = new Census(box.id, limits);
+    // Better not to start than to run with no way to look for survivors.
+    census.sample();
+    const decoys = hostility && new Decoys(dirname(box.home), hostility);
+    const env = box.environment([handedOn(box), await decoys?.environment()]);
+    const [program = ''] = command;
+    if (!findProgram(program, env.PATH)) {
+      throw new InputError(
+        `Cannot run ${program}: no such program is on PATH.`,
+        'Give the program and each argument as a word of its own. For a local tool, use npx or a package script.',
+      );
+    }
+
+    const mode = [
+      decoys ? 'hostile environment, decoy home' : 'hermetic box',
+      isolation && `offline (${isolation.name})`,
+    ];
+    process.stderr.write(`ratchet guard: ${mode.filter(Boolean).join(', ')}\n`);
+    const ending = await supervise({
+      command,
+      env,
+      isolation,
+      census,
+      sampleEveryMs: limits.length > 0 ? 25 : 200,
+      timeoutSeconds: options.timeout,
+    });
+    const findings = findingsOf(ending, census, decoys?.writes() ?? [], options);
+    findings.forEach(complain);
+    process.exitCode = ending.exitCode || (findings.length > 0 ? 1 : 0);
+  } catch (error) {
+    throw error instanceof ProcessTableError
+      ? new InputError(error.message, 'Without it, a pass would mean nothing.')
+      : error;
+  } finally {
+    box.removeFolders();
+  }
+}
+
+function openBox(): Enclosure {
+  try {
+    return Enclosure.create({});
+  } catch (error) {
+    throw new InputError(messageOf(error), 'Nothing was run.');
+  }
+}
+
+function hostilityAround(cwd: string): Hostility {
+  const path = join(nearestWith(cwd, [CONFIG_FILE]) ?? cwd, CONFIG_FILE);
+  return loadConfig(readIfPresent(path), relativePath(cwd, path)).hostile;
+}
+
+/** What the builder needs from outside when a test inside asks for it: `registry: true`, and the evidence of a separate machine. */
+function handedOn(box: Enclosure): Overlay {
+  const path = join(dirname(box.home), 'registry.json');
+  writeFileSync(path, JSON.stringify(registrySettings(process.env)), { mode: 0o600 });
+  const { GITHUB_ACTIONS, SPAWN_RATCHET_SEPARATE_ENV } = process.env;
+  return {
+    [SAVED_REGISTRY]: path,
+    ...(GITHUB_ACTIONS === 'true' && { GITHUB_ACTIONS }),
+    ...(SPAWN_RATCHET_SEPARATE_ENV === 'vm' && { SPAWN_RATCHET_SEPARATE_ENV }),
+  };
+}
+
+function findingsOf(
+  { hasTimedOut, survivors }: Ending,
+  { crowds }: Census,
+  writes: string[],
+  { timeout }: GuardOptions,
+): string[] {
+  const ended = `${count(survivors.length, 'process', 'processes')}:\n${describeLeaks(survivors)}`;
+  const shownWrites = [
+    ...writes.slice(0, SHOWN_WRITES),
+    ...(writes.length > SHOWN_WRITES ? [`and ${writes.length - SHOWN_WRITES} more`] : []),
+  ];
+  return [
+    hasTimedOut && `The run timed out after ${timeout} s. Ended ${ended}`,
+    !hasTimedOut &&
+      survivors.length > 0 &&
+      `The run left something alive. Ended ${ended}\nStop what a test starts, and wait for it to exit.`,
+    ...[...crowds].map(
+      ([{ pattern, most }, crowd]) =>
+        `${crowd.length} processes that match ${pattern} lived at once, and --max-procs allows ${most}:\n${describeLeaks(crowd)}`,
+    ),
+    writes.length > 0 &&
+      `The run wrote to the decoys, and so would to a developer's home or repository:\n  ${shownWrites.join('\n  ')}\n` +
+        `Move its spawns to the builder with \`ratchet fix\`, and add the setup entry. If the runner itself wrote these, list them in ${CONFIG_FILE}: "hostile": { "excuse": [{ "files": "~/…", "reason": "…" }] }`,
+  ].filter((finding) => finding !== false);
+}

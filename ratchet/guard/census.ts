@@ -1,0 +1,36 @@
+import { processesOf, type Process } from '../../packages/hermetic/lifetime/processes';
+
+export interface Limit {
+  pattern: RegExp;
+  most: number;
+}
+
+/** Samples a run's processes. One that it has seen stays known, even after it clears its environment and is orphaned. */
+export class Census {
+  /** For each limit that was passed, the largest crowd. */
+  readonly crowds = new Map<Limit, Process[]>();
+  /** What isolates the run. Its command line repeats the command's. */
+  wrapper: number | undefined;
+  private alive: Process[] = [];
+
+  constructor(
+    private readonly boxId: string,
+    private readonly limits: Limit[],
+  ) {}
+
+  sample(known: number[] = []): Process[] {
+    const before = new Map(this.alive.map(({ pid, commandLine }) => [pid, commandLine]));
+    this.alive = processesOf(this.boxId, [...known, ...before.keys()]);
+    // Between fork and exec a child looks like its parent, so such a twin counts only once it has lasted.
+    const lines = new Map(this.alive.map(({ pid, commandLine }) => [pid, commandLine]));
+    const settled = this.alive.filter(
+      ({ pid, parent, commandLine }) =>
+        pid !== this.wrapper && (lines.get(parent) !== commandLine || before.get(pid) === commandLine),
+    );
+    for (const limit of this.limits) {
+      const crowd = settled.filter(({ commandLine }) => limit.pattern.test(commandLine));
+      if (crowd.length > (this.crowds.get(limit)?.length ?? limit.most)) this.crowds.set(limit, crowd);
+    }
+    return this.alive;
+  }
+}
