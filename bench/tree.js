@@ -31,7 +31,7 @@ function generateTree({ files, spawningFiles, callsEach, bytesEach }) {
 
 function adopt(cwd) {
   hermetic.execFileSync(process.execPath, [CLI, 'init'], { cwd });
-  hermetic.execSync('git init -q -b main && git add -A && git commit -qm Adopt', { cwd, stdio: 'pipe' });
+  hermetic.execSync('git init -q -b main && git add -Af && git commit -qm Adopt', { cwd, stdio: 'pipe' });
   return cwd;
 }
 

@@ -12,6 +12,7 @@ export interface CompareOptions {
   /** A ref to take the merge base with, or false for no comparison. */
   base?: string | false;
   staged?: boolean;
+  cache?: boolean;
 }
 
 export interface Compared {
@@ -22,7 +23,7 @@ export interface Compared {
 }
 
 /** Reads a project and the base that it is held to. */
-export function readWithBase(place: ProjectPlace, { base: ref, staged }: CompareOptions): Compared {
+export function readWithBase(place: ProjectPlace, { base: ref, staged, cache }: CompareOptions): Compared {
   const repository = Repository.around(place.root);
   const snapshotAt = (folder: string): Snapshot => {
     if (!staged) return workTree(folder);
@@ -30,7 +31,7 @@ export function readWithBase(place: ProjectPlace, { base: ref, staged }: Compare
     if (around) return index(around);
     throw new InputError(`--staged reads git's index, and ${place.root} is not in a git repository.`, 'Drop the flag.');
   };
-  const project = readProject(place, snapshotAt(place.root));
+  const project = readProject(place, snapshotAt(place.root), { cache });
   assertFilesFound(project);
   const choice = findBase(repository, ref, process.env);
   const { commit } = choice;
@@ -38,5 +39,6 @@ export function readWithBase(place: ProjectPlace, { base: ref, staged }: Compare
     repository && commit
       ? readBase({ project, repository, commit, wholeRepository: () => snapshotAt(repository.top) })
       : undefined;
+  project.cache?.save();
   return { project, choice, base };
 }

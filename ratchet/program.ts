@@ -53,6 +53,7 @@ export function createProgram(): Command {
     )
     .option('--no-base', 'do not check whether the list grew')
     .option('--staged', "read sources, list and config from git's index, for a pre-commit hook")
+    .option('--no-cache', 'neither read nor write the cache of sites')
     .option('--strict', 'fail on a loosened config or adopted entries too')
     .option('--output <file>', 'write the report to a file')
     .addHelpText('after', EXIT_CODES)

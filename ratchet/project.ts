@@ -12,6 +12,7 @@ import { parseList, type List } from '../packages/pending/list';
 import { exclusionFor } from '../packages/pending/problems';
 import type { State } from '../packages/pending/standing';
 import { scan } from './scan';
+import { SiteCache } from './site-cache';
 import { readOne, type Snapshot } from './snapshots/snapshot';
 
 /** One snapshot of a project, read and scanned. */
@@ -22,6 +23,7 @@ export interface Project extends State {
   files: string[];
   list: List | undefined;
   isConfigured: boolean;
+  cache: SiteCache | undefined;
 }
 
 export interface ProjectPlace {
@@ -30,10 +32,15 @@ export interface ProjectPlace {
   cwd: string;
 }
 
+interface ReadOptions {
+  cache?: boolean;
+  repairList?: (text: string) => string;
+}
+
 export function readProject(
   { root, cwd }: ProjectPlace,
   snapshot: Snapshot,
-  repairList = (text: string): string => text,
+  { cache: usesCache = true, repairList = (text) => text }: ReadOptions = {},
 ): Project {
   const shown = (path: string): string => relativePath(cwd, join(root, path));
   const configBytes = readOne(snapshot, CONFIG_FILE);
@@ -54,16 +61,10 @@ export function readProject(
   if (isConfigured) refuseOuterScope({ root, cwd }, paths);
 
   const listed = new Set(list?.entries.map(({ file }) => file));
-  return {
-    root,
-    snapshot,
-    config,
-    scope,
-    list,
-    entries: list?.entries,
-    isConfigured,
-    ...scan(snapshot, paths, config, listed),
-  };
+  const cache = usesCache ? new SiteCache(root) : undefined;
+  const scanned = scan(snapshot, paths, { detector: config, cache, listed });
+  cache?.save();
+  return { root, snapshot, config, scope, list, entries: list?.entries, isConfigured, cache, ...scanned };
 }
 
 /** An empty scan is far more often a wrong glob or folder than a project with no tests. */

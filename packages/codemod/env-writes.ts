@@ -48,7 +48,7 @@ export function envWritesIn(flow: Flow, preserved: readonly string[]): EnvWrite[
   };
 
   const writes = new Map<string | null, EnvWrite>();
-  for (const node of flow.nodes) {
+  for (const node of flow.branches) {
     for (const name of namesSetBy(node).map((each) => each ?? null)) {
       if (!writes.has(name)) writes.set(name, { name, line: positionAt(flow.source, node.getStart(flow.source)).line });
     }

@@ -14,7 +14,7 @@ export function loadsOf(flow: Flow, module: string): Load[] {
     const text = flow.scopes.constantText(specifier);
     return text !== undefined && flow.loader.identify(text).module === module;
   };
-  return flow.nodes.flatMap((node): Load[] => {
+  return flow.branches.flatMap((node): Load[] => {
     if (ts.isImportDeclaration(node))
       return names(node.moduleSpecifier) ? [{ type: 'import', node, specifier: node.moduleSpecifier }] : [];
     if (ts.isExportDeclaration(node))

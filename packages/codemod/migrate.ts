@@ -1,12 +1,11 @@
 import type { Config } from '../config/config';
-import { findingsIn } from '../detector/analyse';
+import { findingsIn, read } from '../detector/analyse';
 import { libraryNamed } from '../detector/catalogue';
 import { findRawCalls } from '../detector/finders/calls';
 import type { Finding } from '../detector/finders/finding';
-import { Flow } from '../detector/flow/flow';
+import type { Flow } from '../detector/flow/flow';
 import { describe } from '../detector/identity/describe';
 import { isRelative, modulePath } from '../detector/modules';
-import { parse } from '../detector/parse';
 import type { DetectorOptions, Site } from '../detector/site';
 import type { ts } from '#compiler';
 import { groupBy } from '../pending/match';
@@ -39,7 +38,7 @@ export function migrate(
   isAllowed: (site: Site) => boolean,
   isMockedElsewhere = false,
 ): Migration {
-  const flow = flowOf(text, file, options);
+  const flow = read(text, file, options).flow;
   if (!flow) return { edits: [], migrated: [], left: [], envWrites: [] };
   const sites = new Map(findingsIn(flow).map((finding) => [finding, describe(flow, finding)]));
   const candidates = [...sites].filter(([, site]) => !isAllowed(site)).map(([finding]) => finding);
@@ -82,16 +81,11 @@ export function effectsOf(text: string, file: string, options: Config): Effects 
   const mayHaveAny =
     /\benv\b[\w.[\]'"]*\s*[?|+]*=[^=]|\benv\s*,|stubEnv|env\.set|EnvFile/.test(text) ||
     (text.includes('child_process') && /mock/i.test(text));
-  const flow = mayHaveAny ? flowOf(text, file, options) : undefined;
+  const flow = mayHaveAny ? read(text, file, options).flow : undefined;
   return {
     envWrites: flow ? envWritesIn(flow, options.preserve) : [],
     mocksChildProcess: Boolean(flow?.loader.mocksOf('child_process').length),
   };
-}
-
-function flowOf(text: string, file: string, options: DetectorOptions): Flow | undefined {
-  const { source } = parse(text, file);
-  return source && new Flow(source, file, options);
 }
 
 function attempt(flow: Flow, options: DetectorOptions, moving: Finding[], all: Finding[]): Edit[] {
@@ -133,7 +127,7 @@ function failuresOf(
   sites: Map<Finding, Site>,
 ): [Finding, Reason][] {
   const everything = (reason: Reason): [Finding, Reason][] => moving.map((finding) => [finding, reason]);
-  const after = flowOf(applyEdits(flow.source.text, edits), flow.file, options);
+  const after = read(applyEdits(flow.source.text, edits), flow.file, options).flow;
   if (!after) return everything(REASONS.unsafe);
   const remaining = findingsIn(after);
   const byEnd = new Map([...sites.keys()].map((finding) => [shiftEnd(finding.node.end, edits), finding]));

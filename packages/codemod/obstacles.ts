@@ -25,7 +25,7 @@ const INSPECTS_FAKE =
 export function obstacleTo(flow: Flow, module: string): Reason | undefined {
   if (module !== 'child_process' && !libraryNamed(module)?.adapter) return REASONS.noAdapter;
   const isFaked = flow.loader.mocksOf(module).length > 0 || patchesIn(flow).some((patch) => patch.module === module);
-  return isFaked || flow.nodes.some((node) => hintsAtFake(flow, node, module)) ? REASONS.mocked : undefined;
+  return isFaked || flow.branches.some((node) => hintsAtFake(flow, node, module)) ? REASONS.mocked : undefined;
 }
 
 /** A fake may also be made by another library, in a helper, or in a set-up file. */

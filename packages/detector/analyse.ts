@@ -1,3 +1,4 @@
+import { LIMITS, megabytes } from '../errors/limits';
 import { findAmbientEnv } from './finders/ambient-env';
 import { findRawCalls } from './finders/calls';
 import { findExports } from './finders/exports';
@@ -5,17 +6,42 @@ import type { Finding } from './finders/finding';
 import { Flow } from './flow/flow';
 import { describe } from './identity/describe';
 import { parse } from './parse';
-import type { Detection, DetectorOptions } from './site';
+import type { Detection, DetectorOptions, ParseFailure } from './site';
+
+export type Reading = { flow: Flow; failure?: undefined } | { flow?: undefined; failure: ParseFailure };
+
+const TOO_LONG = `It is over ${megabytes(LIMITS.parsedLength)}, the limit for a file that names a spawner.`;
+const TOO_INTRICATE = 'It is nested too deeply, or is too intricate, to follow.';
+
+// The ESLint rule asks for the sites and then for the codemod of one text.
+let last: { text: string; file: string; options: DetectorOptions; reading: Reading } | undefined;
+
+export function read(text: string, file: string, options: DetectorOptions): Reading {
+  if (last?.text === text && last.file === file && last.options === options) return last.reading;
+  if (text.length > LIMITS.parsedLength) return { failure: { line: 1, column: 1, message: TOO_LONG } };
+  last = undefined;
+  const reading = withinLimits((): Reading => {
+    const { source, failure } = parse(text, file);
+    return failure ? { failure } : { flow: new Flow(source, file, options) };
+  });
+  last = { text, file, options, reading };
+  return reading;
+}
 
 export function analyse(text: string, file: string, options: DetectorOptions): Detection {
+  const { flow, failure } = read(text, file, options);
+  return failure
+    ? { failure }
+    : withinLimits(() => ({ sites: findingsIn(flow).map((finding) => describe(flow, finding)) }));
+}
+
+/** Our own limits throw what a stack overflow does. */
+function withinLimits<Result>(work: () => Result): Result | { failure: ParseFailure } {
   try {
-    const { source, failure } = parse(text, file);
-    if (failure) return { failure };
-    const flow = new Flow(source, file, options);
-    return { sites: findingsIn(flow).map((finding) => describe(flow, finding)) };
+    return work();
   } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    return { failure: { line: 1, column: 1, message: 'The code is nested too deeply to read.' } };
+    if (error instanceof RangeError) return { failure: { line: 1, column: 1, message: TOO_INTRICATE } };
+    throw error;
   }
 }
 

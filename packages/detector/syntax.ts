@@ -91,18 +91,6 @@ export function contains(outer: ts.Node, inner: ts.Node): boolean {
   return outer.pos <= inner.pos && inner.end <= outer.end;
 }
 
-/** Every node, children before their parent and otherwise in source order. It does not recurse: `+` chains run deep. */
-export function descendants(root: ts.Node): ts.Node[] {
-  const reversed: ts.Node[] = [];
-  const stack = [root];
-  const push = (child: ts.Node): void => void stack.push(child);
-  for (let node = stack.pop(); node; node = stack.pop()) {
-    reversed.push(node);
-    ts.forEachChild(node, push);
-  }
-  return reversed.reverse();
-}
-
 const TEST_FUNCTION = /^[xf]?(?:it|test|describe|suite|context|specify|bench|step)(?![a-z])|(?:It|Test|Describe)$/;
 
 export function isTestFunction(callee: ts.Node): boolean {

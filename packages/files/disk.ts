@@ -1,15 +1,25 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import type writeFileAtomic from 'write-file-atomic';
 import { errorCode, InputError, messageOf } from '../errors';
+import { LIMITS, megabytes } from '../errors/limits';
 
 export function readIfPresent(path: string): Buffer | undefined {
   try {
+    assertReadable(path, statSync(path).size);
     return readFileSync(path);
   } catch (error) {
     if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
     throw cannot('read', path, error);
   }
+}
+
+export function assertReadable(path: string, size: number): void {
+  if (size <= LIMITS.fileBytes) return;
+  throw new InputError(
+    `${path} is over ${megabytes(LIMITS.fileBytes)}, the limit for any file.`,
+    'If it is data, add it to "exclude". If it is the list, restore it from git.',
+  );
 }
 
 /** The file is either as it was or whole, whenever the process dies. */
@@ -23,6 +33,7 @@ export function writeAtomically(path: string, content: string | Buffer): void {
 }
 
 export function cannot(action: 'read' | 'write', path: string, error: unknown): InputError {
+  if (error instanceof InputError) return error;
   const cause = errorCode(error) ?? messageOf(error);
   return new InputError(`Cannot ${action} ${path} (${cause}).`, `Check that it is a file that you may ${action}.`);
 }

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { errorCode, InputError } from '../errors';
 import { foldersUpFrom, relativePath } from './disk';
 
@@ -28,6 +28,19 @@ export class Repository {
 
   at(prefix: string): Repository {
     return new Repository(this.top, prefix);
+  }
+
+  /** `.git`, or the folder that it points to in a linked worktree or a submodule. */
+  get gitFolder(): string {
+    const path = join(this.top, '.git');
+    return statSync(path).isDirectory()
+      ? path
+      : resolve(
+          this.top,
+          readFileSync(path, 'utf8')
+            .replace(/^gitdir: /, '')
+            .trim(),
+        );
   }
 
   /** Limits a command to this folder, whatever characters its name has. */
@@ -63,7 +76,7 @@ export class Repository {
     return ok ? stdout.toString().trim() : undefined;
   }
 
-  spawnOptions(): { cwd: string; env: NodeJS.ProcessEnv } {
+  private spawnOptions(): { cwd: string; env: NodeJS.ProcessEnv } {
     const inherited = Object.entries(process.env).filter(([name]) => !DROPPED.test(name));
     return {
       cwd: this.top,

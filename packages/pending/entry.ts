@@ -14,7 +14,7 @@ export interface ListedEntry extends Entry {
 }
 
 const SEPARATOR = ' | ';
-const FIELD = String.raw`\s*("(?:[^"\\]|\\.)*"|[^"|\s](?:[^|]*[^|\s])?)?\s*`;
+const FIELD = String.raw`\s*(?:("(?:[^"\\]|\\.)*"|[^"|\s](?:[^|]*[^|\s])?)\s*)?`;
 const ENTRY = new RegExp(String.raw`^${FIELD}\|${FIELD}\|${FIELD}\|\s*([0-9a-f]{12})$`, 's');
 // Anything that could read as a separator, a comment, a conflict marker or a line end.
 const NEEDS_QUOTES = /[|\p{Cc}\p{Cs}\u2028\u2029]|^["#<=>\s]|\s$/u;

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { isWithin } from '../../packages/config/globs';
 import { nestedRootsIn } from '../../packages/config/root';
 import { isSourcePath } from '../../packages/config/scope';
-import type { DetectorOptions, Site } from '../../packages/detector/site';
+import type { Site } from '../../packages/detector/site';
 import { ANY_FILE, match, SAME_FILE } from '../../packages/pending/match';
-import { scan } from '../scan';
+import { scan, type ScanOptions } from '../scan';
 import { commit } from '../snapshots/git';
 import { changedPaths, type Snapshot } from '../snapshots/snapshot';
 import type { Comparison } from './read-base';
@@ -19,7 +19,7 @@ export interface Outskirts {
 /** What a change did to the calls outside the scope, anywhere in the repository. Paths are relative to the project. */
 export function readOutskirts(
   comparison: Comparison,
-  options: DetectorOptions,
+  options: ScanOptions,
   wasInScope: (path: string) => boolean,
 ): Outskirts {
   const { project, repository } = comparison;

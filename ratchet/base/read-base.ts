@@ -34,8 +34,9 @@ export function readBase(comparison: Comparison): Base | undefined {
   const scope = config === project.config ? project.scope : new Scope(config);
 
   // A spawner added by this change finds calls that the base already had.
-  const options = { builder: project.config.builder, spawners: [...project.config.spawners, ...config.spawners] };
   const detectsAlike = detectorKey(config) === detectorKey(project.config);
+  const spawners = [...project.config.spawners, ...(detectsAlike ? [] : config.spawners)];
+  const options = { detector: { builder: project.config.builder, spawners }, cache: project.cache };
   const scanned = new Set(project.files);
   const isKnown = (path: string): boolean =>
     detectsAlike && scanned.has(path) && isUnchanged(path, snapshot, project.snapshot);
@@ -44,15 +45,18 @@ export function readBase(comparison: Comparison): Base | undefined {
   const read = scan(
     snapshot,
     snapshot.paths.filter((path) => !isKnown(path) && isInBaseScope(path)),
-    options,
-    listedFiles(entries),
+    { ...options, listed: listedFiles(entries) },
   );
   flaws.push(...read.unparsable.map(({ file, message }) => ({ file, message })));
   const sites = [...project.sites.filter(({ file }) => isKnown(file) && isInBaseScope(file)), ...read.sites];
 
   const formerPaths = scope === project.scope ? [] : project.snapshot.paths.filter((path) => scope.has(path));
   const rescanned = formerPaths.filter((path) => !detectsAlike || !scanned.has(path));
-  const escaped = match(scan(project.snapshot, rescanned, config).sites, project.sites, SAME_FILE).left;
+  const escaped = match(
+    scan(project.snapshot, rescanned, { ...options, detector: config }).sites,
+    project.sites,
+    SAME_FILE,
+  ).left;
 
   const { left: gained, right: lost } = match(project.sites, sites, SAME_FILE);
   const outskirts =

@@ -10,9 +10,11 @@ import { workTree } from '../snapshots/work-tree';
 /** Returns a line that says what was done. */
 export function prune(place: ProjectPlace, { compact = false } = {}): string {
   let isConflicted = false;
-  const project = readProject(place, workTree(place.root), (text) => {
-    isConflicted = hasConflicts(text);
-    return resolveConflicts(text);
+  const project = readProject(place, workTree(place.root), {
+    repairList(text) {
+      isConflicted = hasConflicts(text);
+      return resolveConflicts(text);
+    },
   });
   const list = editableList(project);
   const { stale, moved, unlisted } = standingOf(project);

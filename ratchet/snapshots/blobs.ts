@@ -1,4 +1,5 @@
 import { InputError } from '../../packages/errors';
+import { assertReadable } from '../../packages/files/disk';
 import type { Repository } from '../../packages/files/git';
 
 /** Reads many blobs with few processes, one batch in memory at a time. Each comes back with the key that it was asked for under. */
@@ -20,6 +21,7 @@ export function* readBlobs<Key>(
           'Run `git fetch --refetch`, or clone again.',
         );
       }
+      assertReadable(String(key), size);
       yield [key, output.subarray(start, start + size)];
       offset = start + size + 1;
     }

@@ -1,8 +1,8 @@
-import { closeSync, constants, openSync, readFileSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_FILE, LIST_FILE } from '../../packages/config/config';
 import { errorCode } from '../../packages/errors';
-import { cannot, readIfPresent } from '../../packages/files/disk';
+import { assertReadable, cannot, readIfPresent } from '../../packages/files/disk';
 import { Repository } from '../../packages/files/git';
 import { listFiles } from '../../packages/files/list-files';
 import { readBlobs } from './blobs';
@@ -35,6 +35,7 @@ function readUnlessLink(path: string): Buffer | undefined {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    assertReadable(path, fstatSync(descriptor).size);
     return readFileSync(descriptor);
   } catch (error) {
     if (NOT_A_FILE.has(errorCode(error) ?? '')) return undefined;

@@ -78,23 +78,18 @@ describe('layers', () => {
       '.tool-versions': 'nodejs 20',
       '.npmrc': 'registry=http://127.0.0.1:4873/\n//127.0.0.1:4873/:_authToken=made-up\n',
     });
-    setEnvironment({
+    const parent = {
       HOME: home.root,
       RUSTUP_HOME: undefined,
       VOLTA_HOME: '/volta',
       HTTPS_PROXY: 'http://127.0.0.1:9',
       NPM_TOKEN: 'made-up',
-    });
-    setEnvironment({
-      npm_config_userconfig: home.path('.npmrc'),
-      npm_config_registry: undefined,
-      SPAWN_RATCHET_REGISTRY: undefined,
-      NPM_CONFIG_REGISTRY: undefined,
-    });
-    const box = boxWith();
-    expect(box.env()).toMatchObject({ RUSTUP_HOME: home.path('.rustup'), VOLTA_HOME: '/volta' });
-    expect([box.env().HTTPS_PROXY, existsSync(join(box.home, '.tool-versions'))]).toEqual([undefined, true]);
-    const online = box.extend({ registry: true }).env();
+    };
+    const script = `const box = require('spawn-ratchet/hermetic').createHermetic();
+      console.log(JSON.stringify([box.env(), box.extend({ registry: true }).env(), fs.readdirSync(box.home)]));`;
+    const [offline, online, files] = JSON.parse(run('node', ['-e', script], { env: parent }).stdout);
+    expect(offline).toMatchObject({ RUSTUP_HOME: home.path('.rustup'), VOLTA_HOME: '/volta' });
+    expect([offline.HTTPS_PROXY, files]).toEqual([undefined, ['.gitconfig', '.tool-versions']]);
     expect(online).toMatchObject({ HTTPS_PROXY: 'http://127.0.0.1:9', npm_config_registry: 'http://127.0.0.1:4873/' });
     expect(JSON.stringify(online)).not.toContain('made-up');
   });

@@ -3,14 +3,14 @@ import type { Flow } from '../flow/flow';
 import { evaluateArguments } from '../flow/local-calls';
 import { targetOf } from '../flow/target';
 import type { Value, Values } from '../flow/values';
-import { isInvocation } from '../syntax';
 import { ts } from '#compiler';
 import { stageOf } from './calls';
 import type { Finding } from './finding';
 
 /** Builder calls that are handed the whole environment. */
 export function findAmbientEnv(flow: Flow): Finding[] {
-  return flow.nodes.filter(isInvocation).flatMap((node) => {
+  if (!flow.heap.hasBuilder) return [];
+  return flow.invocations.flatMap((node) => {
     const { values, args } = targetOf(flow, node);
     const builder = values.find((value) => value.type === 'builder');
     if (!builder || /^(?:withEnv$|wrap[A-Z])/.test(builder.api)) return [];

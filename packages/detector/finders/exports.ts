@@ -14,7 +14,10 @@ interface Exported {
 export function findExports(flow: Flow, configuring: Set<ts.Node>): Finding[] {
   // A manual mock's exports stand in for the module itself.
   if (/(?:^|\/)__mocks__\//.test(flow.file)) return [];
-  return flow.nodes
+  const candidates = flow.branches.filter(
+    (node) => node.parent === flow.source || ts.isCallExpression(node) || isAssignment(node),
+  );
+  return candidates
     .flatMap((node) => exportedAt(flow, node))
     .flatMap(({ node, values }) => {
       const spawner = firstByName(reachableSpawners(flow, values, configuring));

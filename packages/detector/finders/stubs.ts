@@ -1,15 +1,6 @@
 import type { Flow } from '../flow/flow';
 import type { Spawner, Values } from '../flow/values';
-import {
-  calleeOf,
-  contains,
-  descendants,
-  enclosingFunction,
-  isAccess,
-  isAssignment,
-  lastName,
-  unwrap,
-} from '../syntax';
+import { calleeOf, contains, enclosingFunction, isAccess, isAssignment, lastName, unwrap } from '../syntax';
 import { ts } from '#compiler';
 
 /** A place that replaces or watches one member of a spawner module. */
@@ -29,7 +20,11 @@ const RESTORING = /restore|reset|callThrough/i;
 const patchesByFlow = new WeakMap<Flow, Patch[]>();
 
 export function patchesIn(flow: Flow): Patch[] {
-  const patches = patchesByFlow.get(flow) ?? flow.nodes.flatMap((node) => patchesAt(flow, node));
+  const patches =
+    patchesByFlow.get(flow) ??
+    flow.branches
+      .filter((node) => ts.isCallExpression(node) || isAssignment(node))
+      .flatMap((node) => patchesAt(flow, node));
   patchesByFlow.set(flow, patches);
   return patches;
 }
@@ -45,7 +40,7 @@ export function isStubbed(flow: Flow, call: ts.Node, callee: ts.Node): boolean {
   const statement = ts.findAncestor(last.node, ts.isStatement);
   if (!statement || (!ts.isBlock(statement.parent) && !ts.isSourceFile(statement.parent))) return false;
   if (!contains(statement.parent, call)) return false;
-  const between = descendants(statement.parent).filter(({ pos, end }) => pos >= last.node.pos && end <= call.pos);
+  const between = flow.nodes.filter(({ pos, end }) => pos >= last.node.pos && end <= call.pos);
   const fakesSpy = (node: ts.Node): boolean =>
     isAccess(node) && FAKING.test(lastName(node) ?? '') && flow.scopes.initialValue(node.expression) === last.node;
   return (

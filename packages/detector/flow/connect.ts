@@ -14,7 +14,6 @@ const ASSIGNING = new Set([
 
 /** Schedules the ways in which one node moves values. */
 export function connect(flow: Flow, node: ts.Node): void {
-  if (node.kind < ts.SyntaxKind.FirstNode) return;
   const { heap } = flow;
   const always = (task: () => void): void => heap.solver.schedule(task);
 

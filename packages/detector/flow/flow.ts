@@ -1,6 +1,7 @@
 import { Scopes } from '../scopes';
 import type { DetectorOptions } from '../site';
-import { descendants, hasModifier, isAccess, isAssignment, isInvocation, unwrap, type Access } from '../syntax';
+import { hasModifier, isAccess, isAssignment, isInvocation, unwrap, type Access, type Invocation } from '../syntax';
+import { treeOf } from '../tree';
 import { ts } from '#compiler';
 import { connect } from './connect';
 import { Heap } from './heap';
@@ -14,6 +15,8 @@ import { NOTHING, type Local, type Values } from './values';
  */
 export class Flow {
   readonly nodes: readonly ts.Node[];
+  readonly branches: readonly ts.Node[];
+  readonly invocations: readonly Invocation[];
   readonly scopes: Scopes;
   readonly heap: Heap;
   readonly loader: Loader;
@@ -23,12 +26,12 @@ export class Flow {
     readonly file: string,
     options: DetectorOptions,
   ) {
-    this.nodes = descendants(source);
-    this.scopes = new Scopes(this.nodes);
+    ({ nodes: this.nodes, branches: this.branches, invocations: this.invocations } = treeOf(source));
+    this.scopes = new Scopes(this.branches);
     this.heap = new Heap(this.scopes);
-    this.loader = new Loader(this, findModuleMocks(this.nodes, this.scopes), options);
+    this.loader = new Loader(this, findModuleMocks(this.invocations, this.scopes), options);
     this.loader.connectFactories();
-    for (const node of this.nodes) connect(this, node);
+    for (const node of this.branches) connect(this, node);
     this.heap.solver.solve();
   }
 

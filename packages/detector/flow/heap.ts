@@ -10,6 +10,7 @@ const COMPUTED_API = '[computed]';
 /** Holds the abstract values of one file. Equal values are the same object, so that cells stop growing. */
 export class Heap {
   readonly solver = new Solver();
+  hasBuilder = false;
   private readonly cells = new Map<Binding | ts.Node, Cell<Value>>();
   private readonly locals = new Map<ts.Node, Local>();
   private readonly standIns = new Map<Binding | ts.Node, Local>();
@@ -54,6 +55,7 @@ export class Heap {
   }
 
   builder(module: string, api: string): Builder {
+    this.hasBuilder = true;
     return this.intern(`builder\0${module}\0${api}`, { type: 'builder', module, api });
   }
 

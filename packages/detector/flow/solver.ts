@@ -1,9 +1,16 @@
+import { LIMITS } from '../../errors/limits';
+
 type Task = () => void;
 
 /** Runs tasks until no cell grows. A task runs again only when a cell that it read gains a value. */
 export class Solver {
   running: Task | undefined;
+  private steps = 0;
   private readonly queue = new Set<Task>();
+
+  spend(steps: number): void {
+    if ((this.steps += steps) > LIMITS.flowSteps) throw new RangeError('steps');
+  }
 
   schedule(task: Task): void {
     this.queue.add(task);
@@ -21,21 +28,25 @@ export class Solver {
 
 /** Everything that a variable, field or result may ever hold. */
 export class Cell<Value> {
-  private values: readonly Value[] = [];
+  private readonly values: Value[] = [];
+  private members: Set<Value> | undefined;
   private readers: Set<Task> | undefined;
 
   constructor(private readonly solver: Solver) {}
 
   read(): readonly Value[] {
+    this.solver.spend(this.values.length);
     if (this.solver.running) (this.readers ??= new Set()).add(this.solver.running);
     return this.values;
   }
 
   add(values: readonly Value[]): void {
-    if (values.length === 0) return;
-    const merged = new Set([...this.values, ...values]);
-    if (merged.size === this.values.length) return;
-    this.values = [...merged];
-    this.readers?.forEach((task) => this.solver.schedule(task));
+    const before = this.values.length;
+    for (const value of values) {
+      if ((this.members ??= new Set()).has(value)) continue;
+      this.members.add(value);
+      this.values.push(value);
+    }
+    if (this.values.length > before) this.readers?.forEach((task) => this.solver.schedule(task));
   }
 }

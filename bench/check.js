@@ -1,0 +1,107 @@
+// Times `ratchet check` beside three linters that look for the same thing: node bench/check.js [FOLDER]
+const {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} = require('node:fs');
+const { basename, join, resolve } = require('node:path');
+const hermetic = require('spawn-ratchet/hermetic');
+const { readProject } = require('../dist/ratchet/project');
+const { workTree } = require('../dist/ratchet/snapshots/work-tree');
+const { machine, medians } = require('./statistics');
+const { adopt, CLI, generateTree } = require('./tree');
+
+const PACKAGE = join(__dirname, '..');
+const tool = (name) => join(PACKAGE, 'node_modules/.bin', name);
+
+/** The folder itself is left untouched, and none of its configuration is run. */
+function copyOf(folder) {
+  const copy = mkdtempSync(join(hermetic.tmp, 'copy-'));
+  const filter = (path) => !['.git', 'node_modules', 'PENDING_RAW_SPAWNS'].includes(basename(path));
+  cpSync(resolve(folder), copy, { recursive: true, verbatimSymlinks: true, filter });
+  return adopt(copy);
+}
+
+const cwd = process.argv[2]
+  ? copyOf(process.argv[2])
+  : generateTree({ files: 1000, spawningFiles: 80, callsEach: 2, bytesEach: 9000 });
+const { files } = readProject({ root: cwd, cwd }, workTree(cwd));
+
+const configs = mkdtempSync(join(hermetic.tmp, 'configs-'));
+function config(name, text) {
+  writeFileSync(join(configs, name), text);
+  return join(configs, name);
+}
+mkdirSync(join(configs, 'node_modules'));
+symlinkSync(PACKAGE, join(configs, 'node_modules/spawn-ratchet'));
+symlinkSync(join(PACKAGE, 'node_modules/typescript-eslint'), join(configs, 'node_modules/typescript-eslint'));
+
+const modules = ['child_process', 'node:child_process', 'execa'];
+const rules = JSON.stringify({ 'no-restricted-imports': ['warn', { paths: modules }] });
+const oxlintConfig = config(
+  'oxlint.json',
+  `{ "plugins": [], "categories": { "correctness": "off" }, "rules": ${rules} }`,
+);
+const astGrepRules = ['TypeScript', 'Tsx', 'JavaScript']
+  .map(
+    (language) =>
+      `id: spawn-${language}\nlanguage: ${language}\nrule: { pattern: $F($$$) }\nconstraints: { F: { regex: '(spawn|exec|fork)' } }`,
+  )
+  .join('\n---\n');
+const eslintConfig = (name, more) =>
+  config(
+    name,
+    `module.exports = [{ files: ['**/*.{js,jsx,ts,tsx,mts,cts}'], languageOptions: { parser: require('typescript-eslint').parser }, rules: ${rules} }, ${more}];`,
+  );
+
+function command(file, ...args) {
+  return () => {
+    const { status, stderr } = hermetic.spawnSync(file, args, { cwd, stdio: ['ignore', 'ignore', 'pipe'] });
+    if (status !== 0 && (file === CLI || status !== 1))
+      throw new Error(`${basename(file)} exited ${status}: ${stderr}`);
+  };
+}
+const eslint = (name, more = '') =>
+  command(tool('eslint'), '--no-inline-config', '--config', eslintConfig(name, more), ...files);
+
+// One staged change, to a file that names no spawner.
+const plain = join(
+  cwd,
+  files.find((file) => !/child_process|execa|spawn/.test(readFileSync(join(cwd, file), 'utf8'))),
+);
+writeFileSync(plain, '\n// Edited.\n', { flag: 'a' });
+hermetic.execFileSync('git', ['add', plain], { cwd });
+
+const forget = () => rmSync(join(cwd, '.git/spawn-ratchet'), { recursive: true, force: true });
+const quick = {
+  warm: command(CLI, 'check'),
+  staged: command(CLI, 'check', '--staged'),
+  oxlint: command(tool('oxlint'), '--disable-nested-config', '--config', oxlintConfig, ...files),
+  cold: command(CLI, 'check', '--no-cache'),
+  'ast-grep': command(tool('ast-grep'), 'scan', '--inline-rules', astGrepRules, ...files),
+};
+forget();
+medians(quick, 1);
+const times = medians(quick, Number(process.env.ROUNDS ?? 11));
+const slowRounds = Number(process.env.ESLINT_ROUNDS ?? 3);
+const withRules = eslint('ours.cjs', "require('spawn-ratchet/eslint').configs.recommended");
+if (slowRounds > 0)
+  Object.assign(times, medians({ eslint: eslint('bare.cjs'), 'eslint with our rules': withRules }, slowRounds));
+
+const megabytes = files.reduce((sum, file) => sum + statSync(join(cwd, file)).size, 0) / 1e6;
+console.log(`${machine()}; ${files.length} files, ${megabytes.toFixed(1)} MB`);
+for (const [name, time] of Object.entries(times)) console.log(`${name.padEnd(22)}${(time / 1000).toFixed(3)} s`);
+for (const [a, b] of [
+  ['warm', 'oxlint'],
+  ['staged', 'warm'],
+  ['cold', 'ast-grep'],
+  ['eslint', 'cold'],
+  ['eslint with our rules', 'eslint'],
+]) {
+  if (times[a]) console.log(`${a} / ${b}: ${(times[a] / times[b]).toFixed(2)}`);
+}

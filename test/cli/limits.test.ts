@@ -1,0 +1,76 @@
+import { once } from 'node:events';
+import { symlinkSync, truncateSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import * as nodePty from '@lydell/node-pty';
+import { spawn, wrapPty } from 'spawn-ratchet/hermetic';
+import { expect, test } from 'vitest';
+import { adopted, CLI, folderWith, LIST, repositoryWith, spawning } from '../support/project';
+
+const A = 'test/a.test.ts';
+const CAPPED = { env: { NODE_OPTIONS: '--max-old-space-size=400' }, timeout: 60_000 };
+const IMPORT = "import { exec } from 'node:child_process';\n";
+
+test.each([
+  ['a long source', () => IMPORT + 'exec("a");\n'.repeat(200_000), 'over 2 MB'],
+  ['deep brackets', () => `${IMPORT}exec(${'['.repeat(100_000)}${']'.repeat(100_000)});`, 'nested too deeply'],
+  ['a long chain', () => `${IMPORT}exec(${'a + '.repeat(100_000)}a);`, 'nested too deeply'],
+  [
+    'a dense web of calls',
+    () => `${IMPORT}const id = (a) => a;\n${'id(() => {})(id);\n'.repeat(20_000)}`,
+    'too intricate',
+  ],
+])('%s is exit 2, naming the file, under a memory cap', (_name, content, cause) => {
+  const { status, problems } = repositoryWith({ [A]: content() }).json('check', CAPPED);
+  expect([status, problems]).toMatchObject([2, [{ file: A, message: expect.stringContaining(cause) }]]);
+});
+
+test.each([A, LIST])('a huge %s is exit 2 without being read', (file) => {
+  const project = adopted({ [A]: '' });
+  truncateSync(project.path(file), 3e9);
+  expect(project.json('check', CAPPED)).toMatchObject({
+    status: 2,
+    error: expect.stringContaining(`${file} is over 32 MB`),
+  });
+});
+
+test('what is just within the limits is judged', () => {
+  const nested = `${IMPORT}${'describe("a", () => {'.repeat(200)}exec("a");${'});'.repeat(200)}`;
+  const project = folderWith({ [A]: nested, 'test/data.ts': `export default [${'1,'.repeat(5e6)}];` });
+  expect(project.json('list', CAPPED)).toMatchObject({ status: 0, files: 2, sites: [{ file: A }] });
+});
+
+test('symlink loops, submodules and binary files give a verdict', () => {
+  const library = adopted({ [A]: spawning('rm') });
+  const project = adopted({ [A]: spawning('ls') }).write({
+    'test/video.ts': Buffer.from([0x47, 0, 0xff, 0xfe, 0, 1, 2]),
+  });
+  symlinkSync('loop.ts', project.path('test/loop.ts'));
+  project.git('-c', 'protocol.file.allow=always', 'submodule', 'add', library.root, 'test/library.js');
+  project.git('add', '--all');
+  for (const args of ['check', 'check --staged'])
+    expect(project.json(args)).toMatchObject({ status: 0, files: 2, found: [] });
+});
+
+test('a closed pipe keeps the exit code, and gives no stack trace', async () => {
+  const project = folderWith({ [A]: IMPORT + 'exec("a");\n'.repeat(3000) });
+  const child = spawn(process.execPath, [CLI, 'check'], { cwd: project.root });
+  child.stdout.destroy();
+  expect([await text(child.stderr), child.exitCode ?? (await once(child, 'exit'))[0]]).toEqual(['', 1]);
+});
+
+test('a terminal gets colour, and progress once a run is long', async () => {
+  // The clock runs fast, so that the run need not be slow.
+  const project = folderWith({
+    [A]: spawning('ls'),
+    'test/b.ts': '',
+    'test/c.ts': '',
+    'clock.cjs': 'let now = 0; Date.now = () => (now += 600);',
+  });
+  const terminal = wrapPty(nodePty).spawn('sh', ['-c', `node -r ./clock.cjs ${CLI} check; read _`], {
+    cwd: project.root,
+  });
+  let screen = '';
+  terminal.onData((data) => (screen += data).includes('scanned') && terminal.write('\r'));
+  await new Promise((resolve) => terminal.onExit(resolve));
+  expect([screen.includes('Scanning 2 of 3 files'), screen.includes('\u001b[31merror')]).toEqual([true, true]);
+});
