@@ -4,7 +4,7 @@ const {
   mkdirSync,
   mkdtempSync,
   readFileSync,
-  rmSync,
+
   statSync,
   symlinkSync,
   writeFileSync,
@@ -50,7 +50,7 @@ const oxlintConfig = config(
 const astGrepRules = ['TypeScript', 'Tsx', 'JavaScript']
   .map(
     (language) =>
-      `id: spawn-${language}\nlanguage: ${language}\nrule: { pattern: $F($$$) }\nconstraints: { F: { regex: '(spawn|exec|fork)' } }`,
+      `id: spawn-${language}\nlanguage: ${language}\nrule: { kind: import_statement, regex: '${modules.join('|')}' }`,
   )
   .join('\n---\n');
 const eslintConfig = (name, more) =>
@@ -77,7 +77,6 @@ const plain = join(
 writeFileSync(plain, '\n// Edited.\n', { flag: 'a' });
 hermetic.execFileSync('git', ['add', plain], { cwd });
 
-const forget = () => rmSync(join(cwd, '.git/spawn-ratchet'), { recursive: true, force: true });
 const quick = {
   warm: command(CLI, 'check'),
   staged: command(CLI, 'check', '--staged'),
@@ -85,7 +84,6 @@ const quick = {
   cold: command(CLI, 'check', '--no-cache'),
   'ast-grep': command(tool('ast-grep'), 'scan', '--inline-rules', astGrepRules, ...files),
 };
-forget();
 medians(quick, 1);
 const times = medians(quick, Number(process.env.ROUNDS ?? 11));
 const slowRounds = Number(process.env.ESLINT_ROUNDS ?? 3);

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { parseArgs } from 'node:util';
+import type * as V8 from 'node:v8';
 import { CommanderError } from 'commander';
+import { beforeLoadingParser } from '../packages/detector/detect';
 import { errorCode, InputError, messageOf } from '../packages/errors';
 import { complain, deliver, type Delivery } from './deliver';
 import { failure } from './outcome';
@@ -21,6 +23,7 @@ main().catch((error: unknown) => {
 
 async function main(): Promise<void> {
   showProgressOn(process.stderr);
+  beforeLoadingParser(compileSooner);
   try {
     await createProgram().parseAsync();
   } catch (error) {
@@ -48,4 +51,10 @@ function requestedDelivery(): Partial<Delivery> & { command?: string } {
     typeof value === 'string' ? value : undefined,
   );
   return { command: positionals[0], format, output };
+}
+
+/** A run is over before inlining pays for the time that it takes to compile. V8 complains of a flag that it has dropped. */
+function compileSooner(): void {
+  if (parseInt(process.versions.node) <= 24)
+    (require('node:v8') as typeof V8).setFlagsFromString('--no-turbo-inlining');
 }

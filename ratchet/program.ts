@@ -1,4 +1,6 @@
 import { Command, Option } from 'commander';
+import { projectRootOf } from '../packages/config/root';
+import { prefetchFiles } from '../packages/files/list-files';
 import { VERSION } from '../packages/files/manifest';
 import { addLimit, formatOption, seconds } from './arguments';
 import type * as Adopt from './commands/adopt';
@@ -57,8 +59,11 @@ export function createProgram(): Command {
     .option('--strict', 'fail on a loosened config or adopted entries too')
     .option('--output <file>', 'write the report to a file')
     .addHelpText('after', EXIT_CODES)
-    .action((files: string[], options: Delivery & Check.CheckOptions) => {
-      deliver('check', (require('./commands/check') as typeof Check).check({ ...options, cwd, files }), options);
+    .action(async (files: string[], options: Delivery & Check.CheckOptions) => {
+      const listing = options.staged ? undefined : prefetchFiles(projectRootOf(cwd) ?? cwd);
+      const { check } = require('./commands/check') as typeof Check;
+      await listing;
+      deliver('check', check({ ...options, cwd, files }), options);
     });
 
   program

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { CONFIG_FILE, LIST_FILE } from '../packages/config/config';
+import { CONFIG_FILE, LIST_FILE, type Config } from '../packages/config/config';
 import { isWithin } from '../packages/config/globs';
 import { loadConfig } from '../packages/config/load';
 import { nearestWith, nestedRootsIn } from '../packages/config/root';
@@ -45,7 +45,9 @@ export function readProject(
   const shown = (path: string): string => relativePath(cwd, join(root, path));
   const configBytes = readOne(snapshot, CONFIG_FILE);
   const listBytes = readOne(snapshot, LIST_FILE);
-  const config = loadConfig(configBytes, shown(CONFIG_FILE));
+  const cache = usesCache ? new SiteCache(root) : undefined;
+  const parseConfig = (): Config => loadConfig(configBytes, shown(CONFIG_FILE));
+  const config = cache?.config(configBytes, parseConfig) ?? parseConfig();
   const list = listBytes && parseList(repairList(decode(listBytes).text), shown(LIST_FILE));
   const isConfigured = Boolean(configBytes ?? listBytes);
   const scope = new Scope(config);
@@ -61,7 +63,6 @@ export function readProject(
   if (isConfigured) refuseOuterScope({ root, cwd }, paths);
 
   const listed = new Set(list?.entries.map(({ file }) => file));
-  const cache = usesCache ? new SiteCache(root) : undefined;
   const scanned = scan(snapshot, paths, { detector: config, cache, listed });
   cache?.save();
   return { root, snapshot, config, scope, list, entries: list?.entries, isConfigured, cache, ...scanned };

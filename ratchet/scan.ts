@@ -28,7 +28,7 @@ export function scan(snapshot: Snapshot, paths: readonly string[], { detector, c
   const sorted = paths.toSorted();
   const unknown = sorted.filter((file) => {
     const blob = snapshot.blobOf(file);
-    const known = blob && keyOf && cache?.get(keyOf(blob, file, listed?.has(file) ?? false));
+    const known = blob && keyOf && cache?.get(keyOf(blob, file), listed?.has(file) ?? false);
     if (known) detections.set(file, known);
     return !known;
   });
@@ -38,8 +38,8 @@ export function scan(snapshot: Snapshot, paths: readonly string[], { detector, c
     for (const [file, bytes] of snapshot.read(unknown)) {
       const mustParse = listed?.has(file) ?? false;
       // Stored under the id of the very bytes that were read, which a filter or an editor can make differ from git's.
-      const key = keyOf?.(blobId(bytes, snapshot.blobOf(file)), file, mustParse);
-      const known = key && cache?.get(key);
+      const key = keyOf?.(blobId(bytes, snapshot.blobOf(file)), file);
+      const known = key && cache?.get(key, mustParse);
       const detection = known || detect(decodeSource(bytes), file, detector, mustParse);
       if (key && !known) cache?.set(key, detection);
       detections.set(file, detection);

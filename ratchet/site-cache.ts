@@ -2,47 +2,65 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
+import type { Config } from '../packages/config/config';
 import type { Detection, DetectorOptions } from '../packages/detector/site';
+import { readIfPresent } from '../packages/files/disk';
 import { Repository } from '../packages/files/git';
-import { VERSION } from '../packages/files/manifest';
 import { readSealed, writeSealed } from '../packages/files/sealed';
 import { userCacheIn } from '../packages/files/user-cache';
 
-const DETECTOR = join(__dirname, '../packages/detector');
 const CLEAN: Detection = { sites: [] };
 // Room for the files of other branches.
 const SPARE_ENTRIES = 5000;
 
+interface Contents {
+  clean?: string[];
+  found?: [string, Detection][];
+  config?: [content: string, parsed: Config];
+}
+
 /** What the detector found, by a file's content, its path and the detector's options. */
 export class SiteCache {
   private readonly path: string | undefined;
-  private readonly seal = detectorStamp();
+  private readonly seal = readIfPresent(join(__dirname, '../build-id'))?.toString() ?? '';
   private readonly stored: Map<string, Detection>;
   private readonly used = new Map<string, Detection>();
+  private lastConfig: Contents['config'];
   private hasNews = false;
 
   constructor(root: string) {
-    const folder = cacheFolder(root);
+    // A bare `tsc` run leaves no build id, and then nothing tells one detector from another.
+    const folder = this.seal ? cacheFolder(root) : undefined;
     this.path = folder && join(folder, `sites-${crc32(root).toString(16)}`);
     const bytes = this.path === undefined ? undefined : readSealed(this.path, this.seal);
-    const { clean = [], found = [] } = JSON.parse(bytes?.toString() ?? '{}') as {
-      clean?: string[];
-      found?: [string, Detection][];
-    };
+    const { clean = [], found = [], config } = JSON.parse(bytes?.toString() ?? '{}') as Contents;
+    this.lastConfig = config;
     this.stored = new Map(found);
     for (const key of clean) this.stored.set(key, CLEAN);
   }
 
+  /** Loading the config's schema would be a tenth of a warm run. */
+  config(bytes: Buffer | undefined, parse: () => Config): Config {
+    if (!bytes) return parse();
+    const content = bytes.toString('latin1');
+    if (this.lastConfig?.[0] !== content) {
+      this.lastConfig = [content, parse()];
+      this.hasNews = true;
+    }
+    return this.lastConfig[1];
+  }
+
   /** Gives the function that makes keys for one set of options. */
-  keysFor({ builder, spawners }: DetectorOptions): (blob: string, file: string, mustParse: boolean) => string {
+  keysFor({ builder, spawners }: DetectorOptions): (blob: string, file: string) => string {
     const options = crc32(JSON.stringify([builder, spawners])).toString(36);
-    return (blob, file, mustParse) => `${options}${mustParse ? '!' : ' '}${blob} ${file}`;
+    return (blob, file) => `${options} ${blob} ${file}`;
   }
 
   /** Sites are copies, because the verdict tells them apart by identity. */
-  get(key: string): Detection | undefined {
+  get(key: string, mustParse: boolean): Detection | undefined {
     const detection = this.stored.get(key);
-    if (!detection) return undefined;
+    // A file with no sites may never have been parsed.
+    if (!detection || (mustParse && !detection.sites?.length)) return undefined;
     this.used.set(key, detection);
     return detection.sites?.length ? { sites: detection.sites.map((site) => ({ ...site })) } : detection;
   }
@@ -50,9 +68,9 @@ export class SiteCache {
   set(key: string, detection: Detection): void {
     // Whether a file is too deep can depend on the stack that was left.
     if (detection.failure) return;
+    this.hasNews ||= !this.stored.has(key);
     this.stored.set(key, detection);
     this.used.set(key, detection);
-    this.hasNews = true;
   }
 
   save(): void {
@@ -61,7 +79,7 @@ export class SiteCache {
     const entries = [...this.used, ...unused];
     const clean = entries.filter(([, { sites }]) => !sites?.length).map(([key]) => key);
     const found = entries.filter(([, { sites }]) => sites?.length);
-    writeSealed(this.path, this.seal, Buffer.from(JSON.stringify({ clean, found })));
+    writeSealed(this.path, this.seal, Buffer.from(JSON.stringify({ clean, found, config: this.lastConfig })));
     this.hasNews = false;
   }
 }
@@ -76,10 +94,4 @@ function cacheFolder(root: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** Installs from git share a version number, so the detector's own code counts too. */
-function detectorStamp(): string {
-  const files = fs.readdirSync(DETECTOR, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.js'));
-  return `${VERSION} ${files.sort().reduce((sum, name) => crc32(fs.readFileSync(join(DETECTOR, name)), sum), 0)}`;
 }

@@ -1,5 +1,6 @@
 const { execFileSync, execSync } = require('node:child_process');
-const { chmodSync, existsSync, rmSync } = require('node:fs');
+const { createHash } = require('node:crypto');
+const { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 
 const root = join(__dirname, '..');
@@ -13,3 +14,10 @@ if (!existsSync(compiler)) execSync('npm ci --global=false --prefix . --include=
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 execFileSync(process.execPath, [compiler], options);
 chmodSync(join(root, 'dist/ratchet/cli.js'), 0o755);
+
+// The cache of sites is keyed by this, because installs from git share a version number.
+const packages = join(root, 'dist/packages');
+const hash = createHash('sha256');
+for (const name of readdirSync(packages, { recursive: true }).sort())
+  if (name.endsWith('.js')) hash.update(readFileSync(join(packages, name)));
+writeFileSync(join(root, 'dist/build-id'), hash.digest('hex'));

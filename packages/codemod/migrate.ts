@@ -1,5 +1,5 @@
 import type { Config } from '../config/config';
-import { findingsIn, read } from '../detector/analyse';
+import { completeFlow, findingsIn, read } from '../detector/analyse';
 import { libraryNamed } from '../detector/catalogue';
 import { findRawCalls } from '../detector/finders/calls';
 import type { Finding } from '../detector/finders/finding';
@@ -38,7 +38,7 @@ export function migrate(
   isAllowed: (site: Site) => boolean,
   isMockedElsewhere = false,
 ): Migration {
-  const flow = read(text, file, options).flow;
+  const flow = completeFlow(text, file, options);
   if (!flow) return { edits: [], migrated: [], left: [], envWrites: [] };
   const sites = new Map(findingsIn(flow).map((finding) => [finding, describe(flow, finding)]));
   const candidates = [...sites].filter(([, site]) => !isAllowed(site)).map(([finding]) => finding);
@@ -81,7 +81,7 @@ export function effectsOf(text: string, file: string, options: Config): Effects 
   const mayHaveAny =
     /\benv\b[\w.[\]'"]*\s*[?|+]*=[^=]|\benv\s*,|stubEnv|env\.set|EnvFile/.test(text) ||
     (text.includes('child_process') && /mock/i.test(text));
-  const flow = mayHaveAny ? read(text, file, options).flow : undefined;
+  const flow = mayHaveAny ? completeFlow(text, file, options) : undefined;
   return {
     envWrites: flow ? envWritesIn(flow, options.preserve) : [],
     mocksChildProcess: Boolean(flow?.loader.mocksOf('child_process').length),

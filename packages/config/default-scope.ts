@@ -34,17 +34,23 @@ const TEST_COMMAND_FOLDER = /(?<=^|\/)src\/commands\/test\//;
 
 const FIXTURE_FOLDER = /^(?:__\w*(?:fixture|snapshot)s?__|[._]?(?:tests?[-_.]?)?fixtures?|test[-_]?data)$/i;
 
+// Each pattern above has one of these words, and most of a repository's paths have none.
+const ANY_TEST_WORD = /test|spec|e2e|mock|eval|cy|features|integration|setup|teardown/i;
+
 /** Tests and their helpers, by suffix and by folder. */
 export function isTestPath(path: string): boolean {
+  if (/\.test\.[^./]+$/.test(path)) return true;
+  if (!ANY_TEST_WORD.test(path)) return false;
   return (
-    TEST_FOLDER.test(path.replace(TEST_COMMAND_FOLDER, '')) ||
     TEST_FILE.test(path) ||
+    TEST_FOLDER.test(path.replace(TEST_COMMAND_FOLDER, '')) ||
     (LOOSELY_NAMED_TEST.test(path) && !SCRIPT_FOLDER.test(path))
   );
 }
 
 /** The folders on a path that hold inputs to tests, not tests. */
 export function fixtureFoldersOn(path: string): string[] {
+  if (!/fixture|snapshot|data/i.test(path)) return [];
   const folders = path.split('/').slice(0, -1);
   // A top-level fixtures/ is often a workspace of sample projects, each with real tests of its own.
   const isSampleProjectTest =

@@ -35,8 +35,14 @@ export function analyse(text: string, file: string, options: DetectorOptions): D
     : withinLimits(() => ({ sites: findingsIn(flow).map((finding) => describe(flow, finding)) }));
 }
 
+/** For the codemod, which also asks where objects and functions go. */
+export function completeFlow(text: string, file: string, options: DetectorOptions): Flow | undefined {
+  const { flow } = read(text, file, options);
+  return flow && withinLimits((): Reading => ({ flow: flow.complete() })).flow;
+}
+
 /** Our own limits throw what a stack overflow does. */
-function withinLimits<Result>(work: () => Result): Result | { failure: ParseFailure } {
+function withinLimits<Result>(work: () => Result): Result | { flow?: undefined; failure: ParseFailure } {
   try {
     return work();
   } catch (error) {

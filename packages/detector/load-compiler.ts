@@ -1,8 +1,10 @@
 // What `#compiler` is at run time. For the type checker it is ts-morph.
+import { isAscii } from 'node:buffer';
 import * as fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { cachedDataVersionTag } from 'node:v8';
 import { Script } from 'node:vm';
 import { readSealed, writeSealed } from '../files/sealed';
 import { userCacheIn } from '../files/user-cache';
@@ -23,10 +25,13 @@ function loadBundledCompiler(): object | undefined {
   const cachePath = compiledFormPath();
   const key = [path, source.length, process.versions.v8, process.arch].join();
   const cachedData = cachePath === undefined ? undefined : readSealed(cachePath, key);
-  const script = new Script(`(function (exports, require, module, __filename, __dirname) {${source.toString()}\n})`, {
-    filename: path,
-    cachedData,
-  });
+  const script = new Script(
+    `(function (exports, require, module, __filename, __dirname) {${source.toString(isAscii(source) ? 'latin1' : 'utf8')}\n})`,
+    {
+      filename: path,
+      cachedData,
+    },
+  );
   const module = { exports: {} };
   (script.runInThisContext() as (...args: unknown[]) => void)(
     module.exports,
@@ -53,7 +58,7 @@ function compiledFormPath(): string | undefined {
   if (process.env.NODE_DISABLE_COMPILE_CACHE || process.versions.bun || process.versions.deno) return undefined;
   try {
     const { folder, isPrivate } = userCacheIn(process.env.SPAWN_RATCHET_TMP ?? tmpdir(), fs);
-    return isPrivate ? join(folder, `parser-${process.version}`) : undefined;
+    return isPrivate ? join(folder, `parser-${cachedDataVersionTag()}`) : undefined;
   } catch {
     return undefined;
   }

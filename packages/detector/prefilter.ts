@@ -14,11 +14,13 @@ const RUNTIMES = CATALOGUE.flatMap(({ global, shape }) => {
   return { use: new RegExp(`\\b${global}\\b(?!\\.(?!${members})\\w)`), member: new RegExp(members) };
 });
 
+// `\u`, or an escape in a string that could be a name. A name has no line break, tab or quote in it.
+const MAY_SPELL_A_NAME = /\\(?:u|[^nrt\\'"`$](?<=['"`][^'"`\n]{0,200}\\[^]))/;
 const ESCAPE = /\\(?:x([\da-f]{2})|u([\da-f]{4})|u\{0*([\da-f]{1,4})\}|([0-7]{1,3})|\r\n|[\r\n\u2028\u2029]|(.))/gi;
 
 /** False only for text that can hold no site, which spares most files the parser. */
 export function namesSpawner(text: string, options: DetectorOptions): boolean {
-  return mentions(text, options) || (text.includes('\\') && mentions(text.replace(ESCAPE, unescape), options));
+  return mentions(text, options) || (MAY_SPELL_A_NAME.test(text) && mentions(text.replace(ESCAPE, unescape), options));
 }
 
 function mentions(text: string, options: DetectorOptions): boolean {

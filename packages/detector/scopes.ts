@@ -10,6 +10,7 @@ export interface Binding {
 /** Resolves a name to its declaration by JavaScript's scoping rules. */
 export class Scopes {
   private readonly byScope = new Map<ts.Node, Map<string, Binding>>();
+  private readonly declared = new Set<string>();
   private readonly globals = new Map<string, Binding>();
 
   constructor(nodes: readonly ts.Node[]) {
@@ -19,12 +20,14 @@ export class Scopes {
       if (!name || !ts.isIdentifier(name)) continue;
       const bindings = this.byScope.get(scope) ?? new Map<string, Binding>();
       this.byScope.set(scope, bindings);
+      this.declared.add(name.text);
       if (!bindings.has(name.text)) bindings.set(name.text, { name: name.text, declaration: node });
     }
   }
 
   resolve(identifier: ts.Identifier): Binding {
     const name = identifier.text;
+    if (!this.declared.has(name)) return this.global(name);
     for (let node: ts.Node | undefined = identifier.parent; node; node = node.parent as ts.Node | undefined) {
       const binding = this.byScope.get(node)?.get(name);
       if (binding) return binding;

@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { errorCode, InputError } from '../errors';
@@ -8,7 +8,9 @@ import { foldersUpFrom, relativePath } from './disk';
 // being committed.
 const DROPPED = /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
 
-export interface GitResult {
+const prefetched = new Map<string, Buffer>();
+
+interface GitResult {
   ok: boolean;
   stdout: Buffer;
   complaint: string;
@@ -48,7 +50,20 @@ export class Repository {
     return this.prefix ? ['--', `:(literal)${this.prefix}`] : ['--'];
   }
 
+  /** Runs a command while this process does something else. The next `attempt` at the same command takes its output. */
+  prefetch(args: string[]): Promise<void> {
+    return new Promise((resolve) => {
+      execFile('git', args, { ...this.spawnOptions(), encoding: 'buffer', maxBuffer: Infinity }, (error, stdout) => {
+        if (!error) prefetched.set([this.top, ...args].join('\0'), stdout);
+        resolve();
+      });
+    });
+  }
+
   attempt(args: string[], input?: string): GitResult {
+    const key = [this.top, ...args].join('\0');
+    const ready = prefetched.get(key);
+    if (ready && prefetched.delete(key)) return { ok: true, stdout: ready, complaint: '' };
     const { status, stdout, stderr, error } = spawnSync('git', args, {
       ...this.spawnOptions(),
       input,
@@ -67,7 +82,7 @@ export class Repository {
 
   /** The output of a command that ends each record with NUL. */
   records(args: string[]): string[] {
-    return this.bytes(args).toString().split('\0').slice(0, -1);
+    return splitRecords(this.bytes(args));
   }
 
   /** The output of a question that git may have no answer to. */
@@ -88,4 +103,8 @@ export class Repository {
 export function gitTopOf(start: string): string | undefined {
   for (const folder of foldersUpFrom(start)) if (existsSync(join(folder, '.git'))) return folder;
   return undefined;
+}
+
+export function splitRecords(output: Buffer): string[] {
+  return output.toString().split('\0').slice(0, -1);
 }

@@ -1,14 +1,24 @@
-import { Repository } from './git';
+import { Repository, splitRecords } from './git';
 import type * as Walk from './walk';
 
 export interface ListedFile {
   /** The id of its content, where git vouches that the file is as the index has it. */
   blob?: string;
-  /** The id of its content, where a sparse checkout may keep it off the disk. */
-  sparseBlob?: string;
+  /** The id of what the index holds for it, whatever is on the disk. */
+  indexBlob?: string;
+  /** A sparse checkout may keep it off the disk. */
+  isSparse?: boolean;
 }
 
-const INDEX_RECORD = /^(\w) (\d+) (\w+) (\d)\t/;
+const TRACKED = ['ls-files', '-z', '-v', '--stage', '--modified'];
+const UNTRACKED = ['ls-files', '-z', '--others', '--exclude-standard', '--exclude=node_modules/'];
+
+/** Git's two walks of the tree are the longest part of a warm run. Started early, they overlap the loading of our code. */
+export async function prefetchFiles(root: string): Promise<void> {
+  const repository = Repository.around(root);
+  if (repository)
+    await Promise.all([UNTRACKED, TRACKED].map((args) => repository.prefetch([...args, ...repository.pathspec])));
+}
 
 /** The files under a folder that git tracks or would track, with or without git. */
 export function listFiles(root: string): Map<string, ListedFile> {
@@ -20,30 +30,25 @@ export function listFiles(root: string): Map<string, ListedFile> {
   return new Map(walk(root).map((path) => [path, {}]));
 }
 
-export function isRegularFile(mode: string | undefined): boolean {
-  return mode?.startsWith('100') ?? false;
+export function isRegularFile(mode: string): boolean {
+  return mode.startsWith('100');
 }
 
 function listWithGit(repository: Repository): Map<string, ListedFile> | undefined {
-  const args = [
-    'ls-files',
-    '-z',
-    '-v',
-    '--stage',
-    '--modified',
-    '--others',
-    '--exclude-standard',
-    '--exclude=node_modules/',
-  ];
-  const { ok, stdout } = repository.attempt([...args, ...repository.pathspec]);
-  if (!ok) return undefined;
+  const [tracked, untracked] = [TRACKED, UNTRACKED].map((args) =>
+    repository.attempt([...args, ...repository.pathspec]),
+  );
+  if (!tracked?.ok || !untracked?.ok) return undefined;
   const files = new Map<string, ListedFile>();
-  for (const record of stdout.toString().split('\0').slice(0, -1)) {
-    const [head = '? ', tag, mode, blob, stage] = INDEX_RECORD.exec(record) ?? [];
+  for (const path of splitRecords(untracked.stdout)) files.set(path.slice(repository.prefix.length), {});
+  // TAG MODE BLOB STAGE, a tab, and the path.
+  for (const record of splitRecords(tracked.stdout)) {
+    const tab = record.indexOf('\t');
+    const tag = record.charAt(0);
+    const id = isRegularFile(record.slice(2, 5)) && record[tab - 1] === '0' ? record.slice(9, tab - 2) : undefined;
     // A modified file is listed a second time, as C. A lower-case tag means that git was told not to look.
-    const id = isRegularFile(mode) && stage === '0' ? blob : undefined;
-    const file = tag === 'H' ? { blob: id } : tag?.toUpperCase() === 'S' ? { sparseBlob: id } : {};
-    files.set(record.slice(head.length + repository.prefix.length), file);
+    const file = { blob: tag === 'H' ? id : undefined, indexBlob: id, isSparse: tag === 'S' || tag === 's' };
+    files.set(record.slice(tab + 1 + repository.prefix.length), file);
   }
   return files;
 }

@@ -43,7 +43,7 @@ function choose(repository: Repository, ref: string | undefined, event: CiEvent 
       ? { why: 'this is the first commit' }
       : missing(complaint.split('\n')[0] || 'HEAD has no commit');
   }
-  const merging = history.resolve('MERGE_HEAD');
+  const merging = history.mergeHead;
   const mergeBaseWith = (name: string, tip: string | undefined): Attempt => {
     if (tip === undefined) return missing(`${name} is not in this clone`, history);
     const commit = history.mergeBase(tip, merging ? [head, merging] : [head]);

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Repository } from '../../packages/files/git';
 
 const DEEPENINGS = ['--deepen=50', '--deepen=1000', '--unshallow'];
@@ -20,6 +22,11 @@ export class History {
   parentsOf(commit: string): string[] {
     const [header = ''] = this.repository.bytes(['cat-file', 'commit', commit]).toString().split('\n\n');
     return [...header.matchAll(/^parent (\w+)$/gm)].map(([, id = '']) => id);
+  }
+
+  /** The commit that is being merged. */
+  get mergeHead(): string | undefined {
+    return existsSync(join(this.repository.gitFolder, 'MERGE_HEAD')) ? this.resolve('MERGE_HEAD') : undefined;
   }
 
   get isShallow(): boolean {
@@ -49,6 +56,7 @@ export class History {
 
   /** With several heads, it is the merge base with the commit that would merge them. */
   mergeBase(tip: string, heads: string[]): string | undefined {
+    if (heads.includes(tip)) return tip;
     return this.deepenUntil(() => this.repository.answer(['merge-base', tip, ...heads]), [tip, ...heads]);
   }
 

@@ -23,8 +23,8 @@ export function readOutskirts(
   wasInScope: (path: string) => boolean,
 ): Outskirts {
   const { project, repository } = comparison;
-  const before = commit(repository.at(''), comparison.commit);
   const after = repository.prefix ? comparison.wholeRepository() : project.snapshot;
+  const before = commit(repository.at(''), comparison.commit, after);
   const root = repository.prefix.slice(0, -1);
   const local = (path: string): string => posix.relative(`/${root}`, `/${path}`);
   // A sibling project answers for the calls that arrive in it.

@@ -67,7 +67,7 @@ export function readBase(comparison: Comparison): Base | undefined {
 
 /** The base's side of the project, if the project had a list there, under this folder or another. */
 function snapshotWithList({ project, repository, commit: id, wholeRepository }: Comparison): Snapshot | undefined {
-  const inPlace = commit(repository, id);
+  const inPlace = commit(repository, id, project.snapshot);
   if (inPlace.paths.includes(LIST_FILE)) return inPlace;
   const before = repository.prefix ? commit(repository.at(''), id) : inPlace;
   const lists = before.paths.filter((path) => posix.basename(path) === LIST_FILE);

@@ -3,6 +3,8 @@ export interface Snapshot {
   paths: readonly string[];
   /** Git's id for a file's content, where that is known without reading it. */
   blobOf(path: string): string | undefined;
+  /** What the index holds at a path. A commit's snapshot does not know. */
+  indexBlobOf?(path: string): string | undefined;
   /** Skips what is absent or is not a regular file. */
   read(paths: readonly string[]): Iterable<[path: string, bytes: Buffer]>;
 }

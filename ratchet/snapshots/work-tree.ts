@@ -15,14 +15,15 @@ export function workTree(root: string): Snapshot {
   return {
     paths: [...files.keys()],
     blobOf: (path) => files.get(path)?.blob,
+    indexBlobOf: (path) => files.get(path)?.indexBlob,
     *read(paths) {
       const sparse: [string, string][] = [];
       for (const path of paths) {
         const read = path === CONFIG_FILE || path === LIST_FILE ? readIfPresent : readUnlessLink;
         const bytes = read(join(root, path));
-        const blob = files.get(path)?.sparseBlob;
+        const { isSparse, indexBlob } = files.get(path) ?? {};
         if (bytes) yield [path, bytes];
-        else if (blob) sparse.push([path, blob]);
+        else if (isSparse && indexBlob) sparse.push([path, indexBlob]);
       }
       const repository = sparse.length > 0 ? Repository.around(root) : undefined;
       if (repository) yield* readBlobs(repository, sparse);

@@ -16,7 +16,7 @@ test.each([
   ['a long chain', () => `${IMPORT}exec(${'a + '.repeat(100_000)}a);`, 'nested too deeply'],
   [
     'a dense web of calls',
-    () => `${IMPORT}const id = (a) => a;\n${'id(() => {})(id);\n'.repeat(20_000)}`,
+    () => `${IMPORT}const id = (a) => a;\nid(exec);\n${'id(() => {})(id);\n'.repeat(20_000)}`,
     'too intricate',
   ],
 ])('%s is exit 2, naming the file, under a memory cap', (_name, content, cause) => {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { format } from 'prettier';
 import { expect, test } from 'vitest';
+import { completeFlow, findingsIn, read } from '../../dist/packages/detector/analyse.js';
 import { detect } from '../../dist/packages/detector/detect.js';
 import { findSpawns } from '../../dist/ratchet/index.js';
 import { CASES } from '../support/cases';
@@ -51,7 +52,7 @@ const style = fc.record({
 
 test('reformatting never changes a fingerprint', async () => {
   const holds = fc.asyncProperty(expression, expression, style, async (command, argument, options) => {
-    const text = `import { spawn } from 'child_process';\nspawn(${command}, [${argument}], { cwd });`;
+    const text = `import { spawn } from 'child_process';\nasync () => spawn(${command}, [${argument}], { cwd });`;
     const [before, after] = [text, await format(text, { ...options, parser: 'typescript' })].map((each) =>
       findSpawns(each),
     );
@@ -105,4 +106,40 @@ test('the prefilter never hides a site', () => {
   );
   fc.assert(holds, { seed: 6, numRuns: 600 });
   expect(found).toBeGreaterThan(200);
+});
+
+test('stopping at the imports finds what following every value does', () => {
+  const head = "import cp, { exec } from 'child_process';\nimport { execa, $ } from 'execa';\n";
+  const spawner = fc.constantFrom(
+    'cp',
+    'cp.exec',
+    'exec',
+    '(exec as any)',
+    'execa',
+    '$.sync',
+    'cp.default',
+    'exec.bind(null)',
+    'execa(o)',
+    "execa('a', [])",
+  );
+  const use = fc.constantFrom(
+    "@('a');",
+    "await @('a', []);",
+    '@`a`;',
+    '@(o);',
+    "@.call(null, 'a');",
+    "x = @; x('a'); x.exec('a');",
+    'f(@);',
+    "@.pipe('b');",
+    "@.then((m) => m('a'));",
+    'export default @;',
+    '[1].map(@);',
+    'let t: typeof exec;',
+  );
+  const holds = fc.property(fc.array(fc.tuple(spawner, use), { minLength: 1, maxLength: 2 }), (uses) => {
+    const text = `${head}const o = {};\nfunction f(g) { g('a'); }\n${uses.map(([name, shape]) => shape.replace('@', () => name)).join('\n')}`;
+    const ends = (flow) => findingsIn(flow).map(({ node }) => node.end);
+    expect(ends(read(text, 'a.ts', OPTIONS).flow)).toEqual(ends(completeFlow(text, 'a.ts', OPTIONS)));
+  });
+  fc.assert(holds, { seed: 8, numRuns: 1000 });
 });

@@ -7,6 +7,7 @@ import { connect } from './connect';
 import { Heap } from './heap';
 import { Loader } from './loader';
 import { findModuleMocks } from './mocks';
+import { isSettledByImports } from './shortcut';
 import { NOTHING, type Local, type Values } from './values';
 
 /**
@@ -20,6 +21,7 @@ export class Flow {
   readonly scopes: Scopes;
   readonly heap: Heap;
   readonly loader: Loader;
+  private isComplete = false;
 
   constructor(
     readonly source: ts.SourceFile,
@@ -30,9 +32,21 @@ export class Flow {
     this.scopes = new Scopes(this.branches);
     this.heap = new Heap(this.scopes);
     this.loader = new Loader(this, findModuleMocks(this.invocations, this.scopes), options);
+    const firstOther = source.statements.findIndex((statement) => !ts.isImportDeclaration(statement));
+    const imports = source.statements.slice(0, firstOther < 0 ? undefined : firstOther) as ts.ImportDeclaration[];
+    for (const node of imports) connect(this, node);
+    this.heap.solver.solve();
+    if (!isSettledByImports(this, imports, options)) this.complete();
+  }
+
+  /** Follows every value, not just as many as it takes to find the sites. */
+  complete(): this {
+    if (this.isComplete) return this;
+    this.isComplete = true;
     this.loader.connectFactories();
     for (const node of this.branches) connect(this, node);
     this.heap.solver.solve();
+    return this;
   }
 
   evaluate(expression: ts.Node | undefined): Values {

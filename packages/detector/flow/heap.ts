@@ -5,12 +5,14 @@ import { builtinPath } from './builtin-paths';
 import { Cell, Solver } from './solver';
 import { Local, NOTHING, type Builder, type Builtin, type Spawner, type Value, type Values } from './values';
 
+const RUNTIMES = new Map(CATALOGUE.map(({ global, shape }) => [global, shape]));
 const COMPUTED_API = '[computed]';
 
 /** Holds the abstract values of one file. Equal values are the same object, so that cells stop growing. */
 export class Heap {
   readonly solver = new Solver();
   hasBuilder = false;
+  hasGlobalSpawners = false;
   private readonly cells = new Map<Binding | ts.Node, Cell<Value>>();
   private readonly locals = new Map<ts.Node, Local>();
   private readonly standIns = new Map<Binding | ts.Node, Local>();
@@ -29,9 +31,9 @@ export class Heap {
   variable(binding: Binding): Values {
     const assigned = this.cell(binding).read();
     if (binding.declaration) return assigned;
-    const runtime = CATALOGUE.find(({ global }) => global === binding.name);
-    if (runtime) return [...assigned, this.spawner({ module: binding.name, api: '', shape: runtime.shape })];
-    return [...assigned, ...this.builtin(binding.name)];
+    const shape = RUNTIMES.get(binding.name);
+    const own = shape ? [this.spawner({ module: binding.name, api: '', shape })] : this.builtin(binding.name);
+    return assigned.length === 0 ? own : [...assigned, ...own];
   }
 
   local(node: ts.Node): Local {

@@ -40,6 +40,7 @@ export class Loader {
     if (identity.type === 'builder') return [heap.builder(identity.module, '')];
     const module = [heap.spawner({ module: identity.module, api: '', shape: identity.shape })];
     if (identity.definesGlobals) {
+      heap.hasGlobalSpawners = true;
       for (const name of Object.keys(identity.shape.members ?? {})) {
         heap.cell(this.flow.scopes.global(name)).add(heap.member(module, name));
       }
