@@ -17,7 +17,7 @@ export function seconds(text: string): number {
 
 export function addLimit(text: string, earlier: Limit[] = []): Limit[] {
   const [, source, most] = /^(.+)=(\d+)$/s.exec(text) ?? [];
-  if (source === undefined) throw new InvalidArgumentError('Give PATTERN=N, such as postgres=2.');
+  if (source === undefined) throw new InvalidArgumentError('Give PATTERN=N, such as redis-server=2.');
   try {
     return [...earlier, { pattern: new RegExp(source), most: Number(most) }];
   } catch {

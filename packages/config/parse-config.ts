@@ -66,8 +66,9 @@ function explain(issue: Issue, document: JsonDocument): InputError {
   const fail = (cause: string, remedy: string): InputError => new InputError(cause, remedy, document.locate(path));
   const key = String(path.at(-1));
 
-  if (isUnknownKey(issue)) {
-    const near = nearKey(path);
+  const near = nearKey(path);
+  // Under "hostile" any key may be a variable, so a misspelt "excuse" shows only by its type.
+  if (isUnknownKey(issue) || (near === 'excuse' && key !== near)) {
     return fail(
       `Unknown key "${key}".`,
       near ? `Did you mean "${near}"?` : `The keys here are ${keysAt(path.slice(0, -1)).join(', ')}.`,

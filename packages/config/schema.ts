@@ -17,6 +17,12 @@ const names = v.array(text('a variable name'));
 
 const exclusion = v.strictObject({ files, reason });
 
+const decoyPath = v.pipe(
+  glob,
+  v.regex(/^(?:~|\$GIT_DIR|\*\*)(?:\/|$)/, 'is not in a decoy. Start it with ~/ or $GIT_DIR/.'),
+);
+const excuse = v.strictObject({ files: v.union([decoyPath, v.array(decoyPath)]), reason });
+
 const allowance = v.pipe(
   v.strictObject({
     files: v.optional(files),
@@ -68,7 +74,7 @@ export const configSchema = v.strictObject({
   environment: described(environment, 'What the builder gives to every child.'),
   hostile: described(
     v.objectWithRest(
-      { excuse: described(v.array(exclusion), 'Writes to the decoys, such as ~/.cache/tool, that are no finding.') },
+      { excuse: described(v.array(excuse), 'Writes to the decoys, such as ~/.cache/tool, that are no finding.') },
       v.string(),
     ),
     'More variables for `ratchet guard --hostile`. A leading ~ stands for the decoy home.',

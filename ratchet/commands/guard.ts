@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CONFIG_FILE, type Hostility } from '../../packages/config/config';
+import { CONFIG_FILE, type Config } from '../../packages/config/config';
 import { loadConfig } from '../../packages/config/load';
 import { nearestWith } from '../../packages/config/root';
 import { InputError, messageOf } from '../../packages/errors';
@@ -14,7 +14,7 @@ import { complain } from '../deliver';
 import { Census, type Limit } from '../guard/census';
 import { Decoys } from '../guard/decoys';
 import { findIsolation } from '../guard/offline';
-import { findProgram } from '../guard/programs';
+import { assertRunnable } from '../guard/programs';
 import { supervise, type Ending } from '../guard/supervise';
 import { count } from '../reporters/words';
 
@@ -28,7 +28,7 @@ export interface GuardOptions {
 const SHOWN_WRITES = 30;
 
 export async function guard(cwd: string, command: string[], options: GuardOptions): Promise<void> {
-  const hostility = options.hostile ? hostilityAround(cwd) : undefined;
+  const { hostile } = configAround(cwd);
   const isolation = options.offline ? findIsolation() : undefined;
   const box = openBox();
   try {
@@ -36,15 +36,9 @@ export async function guard(cwd: string, command: string[], options: GuardOption
     const census = new Census(box.id, limits);
     // Better not to start than to run with no way to look for survivors.
     census.sample();
-    const decoys = hostility && new Decoys(dirname(box.home), hostility);
+    const decoys = options.hostile ? new Decoys(dirname(box.home), hostile) : undefined;
     const env = box.environment([handedOn(box), await decoys?.environment()]);
-    const [program = ''] = command;
-    if (!findProgram(program, env.PATH)) {
-      throw new InputError(
-        `Cannot run ${program}: no such program is on PATH.`,
-        'Give the program and each argument as a word of its own. For a local tool, use npx or a package script.',
-      );
-    }
+    assertRunnable(command[0] ?? '', env.PATH);
 
     const mode = [
       decoys ? 'hostile environment, decoy home' : 'hermetic box',
@@ -79,9 +73,9 @@ function openBox(): Enclosure {
   }
 }
 
-function hostilityAround(cwd: string): Hostility {
+function configAround(cwd: string): Config {
   const path = join(nearestWith(cwd, [CONFIG_FILE]) ?? cwd, CONFIG_FILE);
-  return loadConfig(readIfPresent(path), relativePath(cwd, path)).hostile;
+  return loadConfig(readIfPresent(path), relativePath(cwd, path));
 }
 
 /** What the builder needs from outside when a test inside asks for it: `registry: true`, and the evidence of a separate machine. */
@@ -114,7 +108,7 @@ function findingsOf(
       `The run left something alive. Ended ${ended}\nStop what a test starts, and wait for it to exit.`,
     ...[...crowds].map(
       ([{ pattern, most }, crowd]) =>
-        `${crowd.length} processes that match ${pattern} lived at once, and --max-procs allows ${most}:\n${describeLeaks(crowd)}`,
+        `${count(crowd.length, 'process that matches', 'processes that match')} ${pattern} lived at once, and --max-procs allows ${most}:\n${describeLeaks(crowd)}`,
     ),
     writes.length > 0 &&
       `The run wrote to the decoys, and so would to a developer's home or repository:\n  ${shownWrites.join('\n  ')}\n` +

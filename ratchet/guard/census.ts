@@ -1,4 +1,7 @@
 import { processesOf, type Process } from '../../packages/hermetic/lifetime/processes';
+import { tagDescendants } from './tag';
+
+const SHELL_LINE = /^(?:\S*\/)?(?:ba|da|z)?sh -c /;
 
 export interface Limit {
   pattern: RegExp;
@@ -12,6 +15,7 @@ export class Census {
   /** What isolates the run. Its command line repeats the command's. */
   wrapper: number | undefined;
   private alive: Process[] = [];
+  private readonly listTagged = tagDescendants();
 
   constructor(
     private readonly boxId: string,
@@ -20,7 +24,7 @@ export class Census {
 
   sample(known: number[] = []): Process[] {
     const before = new Map(this.alive.map(({ pid, commandLine }) => [pid, commandLine]));
-    this.alive = processesOf(this.boxId, [...known, ...before.keys()]);
+    this.alive = processesOf(this.boxId, [...known, ...before.keys(), ...this.listTagged()]);
     // Between fork and exec a child looks like its parent, so such a twin counts only once it has lasted.
     const lines = new Map(this.alive.map(({ pid, commandLine }) => [pid, commandLine]));
     const settled = this.alive.filter(
@@ -28,7 +32,12 @@ export class Census {
         pid !== this.wrapper && (lines.get(parent) !== commandLine || before.get(pid) === commandLine),
     );
     for (const limit of this.limits) {
-      const crowd = settled.filter(({ commandLine }) => limit.pattern.test(commandLine));
+      const matching = settled.filter(({ commandLine }) => limit.pattern.test(commandLine));
+      // `sh -c server` and the server that it starts are one.
+      const parents = new Set(
+        this.alive.filter(({ commandLine }) => limit.pattern.test(commandLine)).map(({ parent }) => parent),
+      );
+      const crowd = matching.filter(({ pid, commandLine }) => !(parents.has(pid) && SHELL_LINE.test(commandLine)));
       if (crowd.length > (this.crowds.get(limit)?.length ?? limit.most)) this.crowds.set(limit, crowd);
     }
     return this.alive;

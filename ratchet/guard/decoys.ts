@@ -94,7 +94,13 @@ export class Decoys {
     return differing
       .filter((path) => !parents.has(path) && !isExcused(path))
       .sort()
-      .map((path) => `${!after.has(path) ? 'removed' : this.before.has(path) ? 'changed' : 'created'}  ${path}`);
+      .flatMap((path) => {
+        if (!after.has(path)) return `removed  ${path}`;
+        if (!this.before.has(path)) return `created  ${path}`;
+        if (!after.get(path)?.startsWith('folder')) return `changed  ${path}`;
+        // The dot lets a config excuse this without excusing all that is in the folder.
+        return isExcused(`${path}/.`) ? [] : `changed  ${path}/.  (such as by a file that came and went)`;
+      });
   }
 
   private survey(): Map<string, string> {
@@ -102,7 +108,7 @@ export class Decoys {
     const visit = (name: string, path: string): void => {
       const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
       if (!stats) return;
-      stamps.set(name, [stats.ino, stats.size, stats.ctimeNs].join());
+      stamps.set(name, [stats.isDirectory() ? 'folder' : 'file', stats.ino, stats.size, stats.ctimeNs].join());
       if (stats.isDirectory() && (stats.mode & 0o500n) === 0o500n)
         for (const child of readdirSync(path)) visit(`${name}/${child}`, join(path, child));
     };

@@ -39,6 +39,24 @@ test('an orphan that cleared its environment is remembered, and one that ends in
   expect(guard(['--', 'sh', '-c', 'sleep 0.2 &']).status).toBe(0);
 });
 
+test('a daemon that is never seen with the marker or with its parent is found', () => {
+  const { status, stdout } = guard(['--', 'sh', '-c', 'env -i setsid sleep 60 >/dev/null 2>&1 & echo $!']);
+  expect([status, isRunning(stdout.trim())]).toEqual([1, false]);
+});
+
+test('a broken config or a file that is no program is exit 2, and nothing runs', () => {
+  expect(guard(['echo', 'ran'], {}, folderWith({ [CONFIG]: { enviroment: {} } }))).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining('Did you mean "environment"'),
+  });
+  expect(guard(['./a.sh'], {}, folderWith({ 'a.sh': 'echo ran' }))).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining('chmod +x'),
+  });
+});
+
 test.each([
   ['heeds it', 'trap "exit 9" TERM', 9],
   ['ignores it', 'trap "" TERM', 143],
@@ -70,7 +88,7 @@ test("--max-procs counts the run's own processes that live at once", () => {
   const bystander = spawn('sleep', ['60']);
   onTestFinished(() => void bystander.kill());
   const three = ['--', 'sh', '-c', 'sleep 1 & sleep 1 & sleep 1 & wait; sleep 0.2'];
-  expect(guard(['--max-procs', '^sleep=3', ...three]).status).toBe(0);
+  expect(guard(['--max-procs', 'sleep=3', ...three]).status).toBe(0);
   expect(guard(['--max-procs', 'x=9', '--max-procs', '^sleep=2', ...three])).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('3 processes that match /^sleep/ lived at once'),

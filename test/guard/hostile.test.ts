@@ -58,6 +58,28 @@ test('writes to the decoys are named, unless the config excuses them', () => {
   ]);
 });
 
+test('a file that came and went is a write, which can be excused alone', () => {
+  const briefly = [...HOSTILE, 'sh', '-c', 'sleep 0.05; touch ~/a; rm ~/a'];
+  expect(folderWith({}).ratchet(briefly)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('changed  ~/. '),
+  });
+  const project = folderWith({ [CONFIG]: { hostile: { excuse: [{ files: '~/.', reason: 'a lock file' }] } } });
+  expect([project.ratchet(briefly).status, project.ratchet([...HOSTILE, 'sh', '-c', 'touch ~/a']).status]).toEqual([
+    0, 1,
+  ]);
+});
+
+test.each([
+  [{ excuses: [] }, 'Did you mean "excuse"'],
+  [{ excuse: [{ files: '.cache', reason: 'a' }] }, 'Start it with ~/'],
+])('"hostile": %j is exit 2', (hostile, message) => {
+  expect(folderWith({ [CONFIG]: { hostile } }).ratchet([...HOSTILE, 'true'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(message),
+  });
+});
+
 test('a box inside that asks for the registry gets the real settings', () => {
   const script = "console.log(require('spawn-ratchet/hermetic').createHermetic({ registry: true }).env().HTTPS_PROXY)";
   const { stdout } = withPackages(folderWith({})).ratchet([...HOSTILE, 'node', '-e', script], {
