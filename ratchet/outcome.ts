@@ -40,7 +40,7 @@ export function outcomeOf(project: Project, { standing, problems }: Verdict): Ou
     sites: project.sites.map((site) => ({ ...site, status: statusOf(site, standing) })),
     problems: withSource(project, problems),
     notes: [],
-    error: broken.length > 0 ? `Could not judge ${broken.join(', ')}. Mend or exclude what does not parse.` : undefined,
+    error: broken.length > 0 ? `Could not judge ${broken.join(', ')}. Mend or exclude what cannot be read.` : undefined,
   };
 }
 
@@ -108,7 +108,8 @@ function withSource({ snapshot, config }: Project, problems: Problem[]): ShownPr
   const isInSource = (problem: Problem): boolean => problem.site !== undefined || stopsVerdict(problem);
   const paths = [...new Set(problems.filter(isInSource).map(({ file }) => file))];
   const sources = new Map<string, { text: string; lines: string[] }>();
-  for (const [path, bytes] of snapshot.read(paths)) {
+  // A file that is too large gets no excerpt.
+  for (const [path, bytes] of snapshot.read(paths, () => {})) {
     const text = decodeSource(bytes);
     sources.set(path, { text, lines: text.split(/\r\n|[\r\n\u2028\u2029]/) });
   }

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { CONFIG_FILE } from '../packages/config/config';
 import { fixtureFoldersOn } from '../packages/config/default-scope';
 import { defaultRootOf, nestedRootsIn, projectRootOf } from '../packages/config/root';
 import { InputError } from '../packages/errors';
@@ -35,10 +36,12 @@ export function assertFilesExist(cwd: string, files: readonly string[]): void {
 }
 
 function rootsBelow(cwd: string): string[] {
-  return nestedRootsIn(listFiles(cwd).keys())
+  const files = listFiles(cwd);
+  const isThere = (config: string): boolean => files.get(config)?.isSparse || existsSync(join(cwd, config));
+  return nestedRootsIn(files.keys())
+    .filter((folder) => isThere(`${folder}/${CONFIG_FILE}`))
     .sort()
-    .map((folder) => join(cwd, folder))
-    .filter((root) => projectRootOf(root) === root);
+    .map((folder) => join(cwd, folder));
 }
 
 function overlaps(a: string, b: string): boolean {

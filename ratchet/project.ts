@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CONFIG_FILE, LIST_FILE, type Config } from '../packages/config/config';
 import { isWithin } from '../packages/config/globs';
@@ -61,6 +62,9 @@ export function readProject(
     paths = own;
   }
   if (isConfigured) refuseOuterScope({ root, cwd }, paths);
+  const misnamed = paths.find((path) => path.includes('\uFFFD') && !existsSync(join(root, path)));
+  if (misnamed !== undefined)
+    throw new InputError(`The name of ${shown(misnamed)} is not UTF-8.`, 'Rename it, or add its folder to "exclude".');
 
   const listed = new Set(list?.entries.map(({ file }) => file));
   const scanned = scan(snapshot, paths, { detector: config, cache, listed });

@@ -1,11 +1,14 @@
 import type * as Crypto from 'node:crypto';
 import { detect } from '../packages/detector/detect';
-import type { Detection, DetectorOptions, Site } from '../packages/detector/site';
+import { pastLimit, type Detection, type DetectorOptions, type Site } from '../packages/detector/site';
+import { LIMITS, megabytes } from '../packages/errors/limits';
 import { decodeSource } from '../packages/files/text';
 import type { Unparsable } from '../packages/pending/standing';
 import { progressOf } from './progress';
 import type { SiteCache } from './site-cache';
 import type { Snapshot } from './snapshots/snapshot';
+
+const TOO_LARGE = pastLimit(`It is over ${megabytes(LIMITS.fileBytes)}, the limit for any file.`);
 
 export interface Scan {
   /** The paths that were there to read. */
@@ -27,15 +30,15 @@ export function scan(snapshot: Snapshot, paths: readonly string[], { detector, c
   const detections = new Map<string, Detection>();
   const sorted = paths.toSorted();
   const unknown = sorted.filter((file) => {
-    const blob = snapshot.blobOf(file);
-    const known = blob && keyOf && cache?.get(keyOf(blob, file), listed?.has(file) ?? false);
+    const blob = keyOf && !snapshot.isFiltered?.(file) && snapshot.blobOf(file);
+    const known = blob && cache?.get(keyOf(blob, file), listed?.has(file) ?? false);
     if (known) detections.set(file, known);
     return !known;
   });
 
   const progress = progressOf(unknown.length);
   try {
-    for (const [file, bytes] of snapshot.read(unknown)) {
+    for (const [file, bytes] of snapshot.read(unknown, (path) => detections.set(path, TOO_LARGE))) {
       const mustParse = listed?.has(file) ?? false;
       // Stored under the id of the very bytes that were read, which a filter or an editor can make differ from git's.
       const key = keyOf?.(blobId(bytes, snapshot.blobOf(file)), file);

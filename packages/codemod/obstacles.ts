@@ -1,5 +1,5 @@
 import { libraryNamed } from '../detector/catalogue';
-import { patchesIn } from '../detector/finders/stubs';
+import { patchesIn } from '../detector/finders/patches';
 import type { Flow } from '../detector/flow/flow';
 import { calleeOf, isAccess, lastName } from '../detector/syntax';
 import { ts } from '#compiler';

@@ -6,7 +6,7 @@ import type { Finding } from './finders/finding';
 import { Flow } from './flow/flow';
 import { describe } from './identity/describe';
 import { parse } from './parse';
-import type { Detection, DetectorOptions, ParseFailure } from './site';
+import { pastLimit, type Detection, type DetectorOptions, type ParseFailure } from './site';
 
 export type Reading = { flow: Flow; failure?: undefined } | { flow?: undefined; failure: ParseFailure };
 
@@ -18,7 +18,7 @@ let last: { text: string; file: string; options: DetectorOptions; reading: Readi
 
 export function read(text: string, file: string, options: DetectorOptions): Reading {
   if (last?.text === text && last.file === file && last.options === options) return last.reading;
-  if (text.length > LIMITS.parsedLength) return { failure: { line: 1, column: 1, message: TOO_LONG } };
+  if (text.length > LIMITS.parsedLength) return pastLimit(TOO_LONG);
   last = undefined;
   const reading = withinLimits((): Reading => {
     const { source, failure } = parse(text, file);
@@ -46,7 +46,7 @@ function withinLimits<Result>(work: () => Result): Result | { flow?: undefined; 
   try {
     return work();
   } catch (error) {
-    if (error instanceof RangeError) return { failure: { line: 1, column: 1, message: TOO_INTRICATE } };
+    if (error instanceof RangeError) return pastLimit(TOO_INTRICATE);
     throw error;
   }
 }

@@ -7,13 +7,15 @@ export type ModuleIdentity =
   | { type: 'builder'; module: string }
   | { type: 'other'; module: string };
 
-// Deno names packages as npm:execa@9 or https://esm.sh/execa@9.
-const SPECIFIER = /^(?:node:|npm:\/?|https:\/\/[^/]+\/)?((?:@[^/@]+\/)?[^/@]+)(?:@[^/]*)?(?:\/(.*))?$/;
+// Deno names packages as npm:execa@9 or https://esm.sh/execa@9?bundle.
+const SPECIFIER =
+  /^(?:node:|npm:\/?|https:\/\/[^/]+\/|.*\/node_modules\/)?((?:@[^/@]+\/)?[^/@?]+)(?:@[^/?]*)?(?:\/([^?]*))?(?:\?.*)?$/;
+const DENO_POLYFILL = /^https:\/\/deno\.land\/std(?:@[^/]+)?\/node\/(\w+)\.ts$/;
 const MAIN_ENTRIES = /^(?:core|(?:lib\/|dist\/)?index(?:\.[cm]?js)?)$/;
 
 /** What an import in `file` refers to. The catalogue comes first, so no config can declare a raw spawner hermetic. */
 export function identifyModule(specifier: string, file: string, options: DetectorOptions): ModuleIdentity {
-  const [, name = specifier, subpath] = SPECIFIER.exec(specifier) ?? [];
+  const [, name = specifier, subpath] = DENO_POLYFILL.exec(specifier) ?? SPECIFIER.exec(specifier) ?? [];
   const library = libraryNamed(name);
   const definesGlobals = subpath !== undefined && subpath === library?.globalsEntry;
   if (library && (subpath === undefined || definesGlobals || MAIN_ENTRIES.test(subpath))) {
@@ -34,7 +36,7 @@ export function isRelative(specifier: string): boolean {
 
 /** One spelling for ./a, ./a.js, ./a.ts and ./a/index.js. */
 export function modulePath(path: string): string {
-  return `./${posix.normalize(path)}`.replace(/\.[cm]?[jt]sx?$/, '').replace(/\/(?:index)?$/, '');
+  return `./${posix.normalize(path)}`.replace(/\.[cm]?[jt]sx?$/, '').replace(/\/(?:index|\.\/?)?$/, '');
 }
 
 function bare(specifier: string): string {

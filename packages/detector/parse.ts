@@ -1,3 +1,4 @@
+import { parseWithinLimit } from './bounded-parser';
 import type { ParseFailure } from './site';
 import { ts } from '#compiler';
 
@@ -18,8 +19,7 @@ export function parse(text: string, file: string): Parsed {
 }
 
 function parseAs(text: string, file: string, kind: ts.ScriptKind): Parsed {
-  const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
-  const source = ts.createSourceFile(file, text, options, false, kind);
+  const source = parseWithinLimit(text, file, kind);
   const { parseDiagnostics } = source as unknown as { parseDiagnostics: ts.DiagnosticWithLocation[] };
   const diagnostic = parseDiagnostics.find(({ code }) => !HARMLESS_DIAGNOSTICS.has(code));
   if (!diagnostic) return { source };

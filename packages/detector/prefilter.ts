@@ -3,7 +3,7 @@ import { CATALOGUE, DEFAULT_BUILDER } from './catalogue';
 import { isRelative, modulePath } from './modules';
 import type { DetectorOptions } from './site';
 
-const PACKAGE = new RegExp(`['"\`:/](?:${CATALOGUE.map(({ name }) => name).join('|')})['"\`@/]`);
+const PACKAGE = new RegExp(`['"\`:/](?:${CATALOGUE.map(({ name }) => name).join('|')})(?:['"\`@/?]|\\.ts)`);
 
 // `Deno.test` is in every Deno test, so a global counts only beside a spawning member or when used some other way.
 const RUNTIMES = CATALOGUE.flatMap(({ global, shape }) => {
@@ -17,10 +17,12 @@ const RUNTIMES = CATALOGUE.flatMap(({ global, shape }) => {
 // `\u`, or an escape in a string that could be a name. A name has no line break, tab or quote in it.
 const MAY_SPELL_A_NAME = /\\(?:u|[^nrt\\'"`$](?<=['"`][^'"`\n]{0,200}\\[^]))/;
 const ESCAPE = /\\(?:x([\da-f]{2})|u([\da-f]{4})|u\{0*([\da-f]{1,4})\}|([0-7]{1,3})|\r\n|[\r\n\u2028\u2029]|(.))/gi;
+// Ends only where an escape starts.
+const PIECE = /(?:\\[^]|[^\\]){1,4096}[^\\]*/g;
 
 /** False only for text that can hold no site, which spares most files the parser. */
 export function namesSpawner(text: string, options: DetectorOptions): boolean {
-  return mentions(text, options) || (MAY_SPELL_A_NAME.test(text) && mentions(text.replace(ESCAPE, unescape), options));
+  return mentions(text, options) || (MAY_SPELL_A_NAME.test(text) && mentions(unescaped(text), options));
 }
 
 function mentions(text: string, options: DetectorOptions): boolean {
@@ -36,7 +38,12 @@ function mentions(text: string, options: DetectorOptions): boolean {
 function mayImport(text: string, module: string): boolean {
   if (!isRelative(module)) return text.includes(module.replace(/^(?:node|npm):/, ''));
   // From inside its own folder, an index module is imported without its name.
-  return text.includes(posix.basename(modulePath(module))) || /['"`][./]+(?:index[.\w]*)?['"`]/.test(text);
+  return text.includes(posix.basename(modulePath(module))) || /['"`/]\.\.?\/*(?:index[.\w]*)?['"`]/.test(text);
+}
+
+/** Piece by piece, because `replace` holds all of its matches in memory at once. */
+function unescaped(text: string): string {
+  return text.replace(PIECE, (piece) => piece.replace(ESCAPE, unescape));
 }
 
 function unescape(

@@ -35,6 +35,12 @@ export interface ParseFailure {
   line: number;
   column: number;
   message: string;
+  /** The file may be sound, but is too much to read. */
+  isPastLimit?: boolean;
 }
 
 export type Detection = { sites: Site[]; failure?: undefined } | { sites?: undefined; failure: ParseFailure };
+
+export function pastLimit(message: string): { failure: ParseFailure } {
+  return { failure: { line: 1, column: 1, message, isPastLimit: true } };
+}

@@ -6,6 +6,8 @@ export const LIMITS = {
   fileBytes: 32 * MEGABYTE,
   /** For a source that names a spawner, and so is parsed. */
   parsedLength: 2 * MEGABYTE,
+  /** Nodes that the parser may build for one file, counting those that it throws away when it backtracks. */
+  syntaxNodes: 500_000,
   syntaxDepth: 2500,
   /** Values that the analysis of one file may look at. */
   flowSteps: 20_000_000,

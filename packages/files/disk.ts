@@ -6,7 +6,7 @@ import { LIMITS, megabytes } from '../errors/limits';
 
 export function readIfPresent(path: string): Buffer | undefined {
   try {
-    assertReadable(path, statSync(path).size);
+    if (statSync(path).size > LIMITS.fileBytes) refuseTooLarge(path);
     return readFileSync(path);
   } catch (error) {
     if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
@@ -14,11 +14,10 @@ export function readIfPresent(path: string): Buffer | undefined {
   }
 }
 
-export function assertReadable(path: string, size: number): void {
-  if (size <= LIMITS.fileBytes) return;
+export function refuseTooLarge(path: string): never {
   throw new InputError(
     `${path} is over ${megabytes(LIMITS.fileBytes)}, the limit for any file.`,
-    'If it is data, add it to "exclude". If it is the list, restore it from git.',
+    'Restore it from git, or make it smaller.',
   );
 }
 

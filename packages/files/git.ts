@@ -60,22 +60,24 @@ export class Repository {
     });
   }
 
-  attempt(args: string[], input?: string): GitResult {
+  /** Git is stopped once it has written `maxBuffer` bytes, and what it wrote is the output. */
+  attempt(args: string[], input?: string, maxBuffer = Infinity): GitResult {
     const key = [this.top, ...args].join('\0');
     const ready = prefetched.get(key);
     if (ready && prefetched.delete(key)) return { ok: true, stdout: ready, complaint: '' };
     const { status, stdout, stderr, error } = spawnSync('git', args, {
       ...this.spawnOptions(),
       input,
-      maxBuffer: Infinity,
+      maxBuffer,
     });
+    if (stdout?.length >= maxBuffer) return { ok: true, stdout, complaint: '' };
     if (status !== null || !error) return { ok: status === 0, stdout, complaint: stderr.toString().trim() };
     const complaint = errorCode(error) === 'ENOENT' ? 'git is not installed, or not on PATH' : error.message;
     return { ok: false, stdout: Buffer.alloc(0), complaint };
   }
 
-  bytes(args: string[], input?: string): Buffer {
-    const { ok, stdout, complaint } = this.attempt(args, input);
+  bytes(args: string[], input?: string, maxBuffer?: number): Buffer {
+    const { ok, stdout, complaint } = this.attempt(args, input, maxBuffer);
     if (ok) return stdout;
     throw new InputError(`git ${args[0]} failed in ${this.top}: ${complaint}\n`, 'Mend that, then run this again.');
   }

@@ -2,7 +2,7 @@ import { InputError } from '../errors';
 import { parseEntry, type ListedEntry } from './entry';
 
 /** Covers the layout of the list and the way fingerprints are made. */
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 
 export const HEADER = [
   `# spawn-ratchet list, format ${FORMAT_VERSION}`,

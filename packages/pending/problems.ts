@@ -20,7 +20,7 @@ export interface Problem {
   related: string[];
 }
 
-export const PRUNE = 'Run `ratchet prune`.';
+const PRUNE = 'Run `ratchet prune`.';
 
 export function describeSite(site: Site): string {
   return site.preview && site.kind === 'call' ? `${nameOf(site)} (${site.preview})` : nameOf(site);
@@ -62,12 +62,13 @@ export function staleAllowProblem({ line, reason, files = [] }: Allowance, sever
   };
 }
 
-export function unparsableProblem({ file, line, column, message }: Unparsable): Problem {
-  const cause = `This file does not parse, so its spawns cannot be found: ${message}`;
-  const remedy = `Mend it, or add to "exclude" in ${CONFIG_FILE}: ${exclusionFor(file)}`;
+export function unparsableProblem({ file, line, column, message, isPastLimit }: Unparsable): Problem {
+  const [fault, cure] = isPastLimit ? ['is past a limit', 'Split it'] : ['does not parse', 'Mend it'];
+  const cause = `This file ${fault}, so its spawns cannot be found: ${message}`;
+  const remedy = `${cure}, or add to "exclude" in ${CONFIG_FILE}: ${exclusionFor(file)}`;
   return { kind: 'unparsable', severity: 'error', file, line, column, cause, remedy, related: [] };
 }
 
-export function exclusionFor(file: string, reason = 'does not parse, and is never run'): string {
+export function exclusionFor(file: string, reason = 'cannot be read, and starts no process'): string {
   return `{ "files": ${JSON.stringify(file)}, "reason": "${reason}" }`;
 }

@@ -33,6 +33,6 @@ export function trendOf(history: Point[], now: number): Pick<Report, 'ratePerWee
   };
 }
 
-export function isoDay(time: number): string {
+function isoDay(time: number): string {
   return new Date(time).toISOString().slice(0, 10);
 }

@@ -71,6 +71,6 @@ function snapshotOf(repository: Repository, blobs: Blobs): Snapshot {
   return {
     paths: [...blobs.keys()],
     blobOf: (path) => blobs.get(path),
-    read: (paths) => readBlobs(repository, paths.flatMap(withBlob)),
+    read: (paths, onTooLarge) => readBlobs(repository, paths.flatMap(withBlob), onTooLarge),
   };
 }

@@ -5,8 +5,10 @@ export interface Snapshot {
   blobOf(path: string): string | undefined;
   /** What the index holds at a path. A commit's snapshot does not know. */
   indexBlobOf?(path: string): string | undefined;
-  /** Skips what is absent or is not a regular file. */
-  read(paths: readonly string[]): Iterable<[path: string, bytes: Buffer]>;
+  /** Whether reading the path gives something other than its blob. */
+  isFiltered?(path: string): boolean;
+  /** Skips what is absent or is not a regular file. A file over the size limit throws, unless `onTooLarge` takes it. */
+  read(paths: readonly string[], onTooLarge?: (path: string) => void): Iterable<[path: string, bytes: Buffer]>;
 }
 
 export function readOne(snapshot: Snapshot, path: string): Buffer | undefined {

@@ -2,42 +2,47 @@ import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs
 import { join } from 'node:path';
 import { CONFIG_FILE, LIST_FILE } from '../../packages/config/config';
 import { errorCode } from '../../packages/errors';
-import { assertReadable, cannot, readIfPresent } from '../../packages/files/disk';
+import { LIMITS } from '../../packages/errors/limits';
+import { cannot, readIfPresent, refuseTooLarge } from '../../packages/files/disk';
 import { Repository } from '../../packages/files/git';
 import { listFiles } from '../../packages/files/list-files';
 import { readBlobs } from './blobs';
+import { filteredPaths } from './filters';
 import type { Snapshot } from './snapshot';
 
 const NOT_A_FILE = new Set(['ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP']);
+const TOO_LARGE = Symbol();
 
 export function workTree(root: string): Snapshot {
   const files = listFiles(root);
+  let filtered: Set<string> | undefined;
   return {
     paths: [...files.keys()],
     blobOf: (path) => files.get(path)?.blob,
     indexBlobOf: (path) => files.get(path)?.indexBlob,
-    *read(paths) {
+    isFiltered: (path) => (filtered ??= filteredPaths(root, [...files.keys()])).has(path),
+    *read(paths, onTooLarge) {
       const sparse: [string, string][] = [];
       for (const path of paths) {
         const read = path === CONFIG_FILE || path === LIST_FILE ? readIfPresent : readUnlessLink;
         const bytes = read(join(root, path));
         const { isSparse, indexBlob } = files.get(path) ?? {};
-        if (bytes) yield [path, bytes];
+        if (bytes === TOO_LARGE) (onTooLarge ?? refuseTooLarge)(path);
+        else if (bytes) yield [path, bytes];
         else if (isSparse && indexBlob) sparse.push([path, indexBlob]);
       }
       const repository = sparse.length > 0 ? Repository.around(root) : undefined;
-      if (repository) yield* readBlobs(repository, sparse);
+      if (repository) yield* readBlobs(repository, sparse, onTooLarge);
     },
   };
 }
 
 // Git stores a link's target, not its content, and a file is judged under its real path.
-function readUnlessLink(path: string): Buffer | undefined {
+function readUnlessLink(path: string): Buffer | typeof TOO_LARGE | undefined {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-    assertReadable(path, fstatSync(descriptor).size);
-    return readFileSync(descriptor);
+    return fstatSync(descriptor).size > LIMITS.fileBytes ? TOO_LARGE : readFileSync(descriptor);
   } catch (error) {
     if (NOT_A_FILE.has(errorCode(error) ?? '')) return undefined;
     throw cannot('read', path, error);

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, utimesSync, statSync } from 'node:fs';
 import { spawn } from 'spawn-ratchet/hermetic';
 import { expect, test } from 'vitest';
-import { adopted, CLI, CONFIG, folderWith, spawning } from '../support/project';
+import { adopted, CLI, CONFIG, folderWith, repositoryWith, spawning } from '../support/project';
 
 const A = 'test/a.test.ts';
 const FOLDER = '.git/spawn-ratchet';
@@ -62,4 +62,21 @@ test('nor does one that cannot be written, or that several runs write at once', 
       .write({ [FOLDER]: 'a file in its place' })
       .json('check'),
   ).toEqual(verdict);
+});
+
+test('a warm run leaves the cache as it is', () => {
+  const project = adopted({ [A]: spawning('ls'), 'test/b.ts': '' });
+  const inode = () => statSync(project.path(`${FOLDER}/${readdirSync(project.path(FOLDER))[0]}`)).ino;
+  project.ratchet('check');
+  const before = inode();
+  expect([project.ratchet('check').status, inode()]).toEqual([0, before]);
+});
+
+test.each(['.', 'app'])('a file behind a git filter is not taken for its blob, in %s', (folder) => {
+  const repository = repositoryWith({ '.gitattributes': '*.secret.ts filter=rot13\n', [`${folder}/${A}`]: '' });
+  const project = repository.in(folder).write({ [CONFIG]: {} });
+  for (const way of ['clean', 'smudge']) project.git('config', `filter.rot13.${way}`, 'tr a-z n-za-m');
+  project.write({ 'test/a.secret.ts': spawning('rm') }).commit();
+  project.ratchet('check --staged');
+  expect(project.json('check').found).toEqual(['error new test/a.secret.ts:3']);
 });

@@ -25,6 +25,44 @@ test.each([
   expect(findSpawns(text)).toMatchObject([{ module, api }]);
 });
 
+test.each([
+  "const e = require('../../node_modules/execa'); e('a')",
+  "import { execa } from 'https://esm.sh/execa@9?bundle'; execa('a')",
+  "import { spawn } from 'https://deno.land/std@0.177.0/node/child_process.ts'; spawn('a')",
+  "import { exec } from 'child_process'; const spy = jest.fn().mockImplementation(exec); spy('a')",
+  "import { exec } from 'child_process'; const m = new Map([['a', exec], ['b', log]]); m.get('a')('a'); m.get('b')('b')",
+  "import { exec } from 'child_process'; const m = new Map(); m.set('a', exec); m.get(name)('a')",
+])('finds one site in %s', (text) => {
+  expect(findSpawns(text)).toHaveLength(1);
+});
+
+const FAKE = "vi.spyOn(cp, 'exec').mockReturnValue(1)";
+const TEST = "it('a', () => cp.exec('a'));";
+
+test.each([
+  [0, `beforeEach(() => ${FAKE}); afterEach(() => vi.restoreAllMocks()); describe('a', () => { ${TEST} });`],
+  [0, `beforeEach(() => { const spy = vi.spyOn(cp, 'exec'); spy.mockReturnValue(1); }); ${TEST}`],
+  [1, `beforeEach(() => vi.spyOn(cp, 'exec')); ${TEST}`],
+  [1, `beforeEach(() => { if (a) ${FAKE}; }); ${TEST}`],
+  [1, `beforeAll(() => ${FAKE}); ${TEST}`],
+  [1, `describe('a', () => { beforeEach(() => ${FAKE}); }); ${TEST}`],
+  [1, `beforeEach(() => ${FAKE}); afterAll(() => cp.exec('a'));`],
+  [1, `beforeEach(() => ${FAKE}); it('a', () => { vi.restoreAllMocks(); cp.exec('a'); });`],
+  [1, `afterEach(() => { ${FAKE}; vi.restoreAllMocks(); cp.exec('a'); });`],
+])('a fake in a hook leaves %i sites in %s', (sites, text) => {
+  expect(findSpawns(`import cp from 'child_process'; ${text}`)).toHaveLength(sites);
+});
+
+test.each([
+  ['./index.js', '..'],
+  ['./index.js', '../'],
+  ['./test/index.js', './x/..'],
+  ['.', '../index.js'],
+])('the spawner %s is found as %s', (module, specifier) => {
+  const options = { builder: 'a', spawners: [{ module, exports: ['run'] }] };
+  expect(detect(`require('${specifier}').run('a')`, 'test/a.js', options).sites).toHaveLength(1);
+});
+
 test("follows the config's spawners and builder, by package name or by path", () => {
   const options = {
     builder: './test/support/box.ts',

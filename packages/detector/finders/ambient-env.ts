@@ -22,13 +22,13 @@ export function findAmbientEnv(flow: Flow): Finding[] {
 }
 
 /** What options objects give as the child's environment. */
-export function environmentsIn({ heap }: Flow, options: Values): Values {
+function environmentsIn({ heap }: Flow, options: Values): Values {
   const withNested = [...options, ...heap.member(options, 'nodeOptions')];
   return [...heap.member(withNested, 'env'), ...heap.member(options, 'overrides')];
 }
 
 /** Whether a value is `process.env` or a copy of it. */
-export function carriesEnvironment(values: Values): boolean {
+function carriesEnvironment(values: Values): boolean {
   const reached = new Set<Value>(values);
   for (const value of reached) {
     if (value.type === 'builtin' && value.path === 'process.env') return true;

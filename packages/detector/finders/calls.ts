@@ -17,7 +17,7 @@ import {
 } from '../syntax';
 import { ts } from '#compiler';
 import { firstByName, type Finding, type Stage } from './finding';
-import { isStubbed } from './stubs';
+import { Stubs } from './stubs';
 
 const CALLS_ITS_ARGUMENT = /^(?:forEach|map|flatMap|then|setTimeout|setImmediate|setInterval|nextTick)$/;
 
@@ -39,11 +39,11 @@ export function findRawCalls(flow: Flow): RawCalls {
     if (spawner.shape.bindsOptions && takesOptions(flow, spawner, node, target.args)) configuring.add(node);
   }
 
+  const stubs = new Stubs(flow);
   const findings = new Map<ts.Node, Finding>();
   for (const { node, target, spawner } of calls) {
     const { module, api, shape, boundAt } = spawner;
-    if (configuring.has(node) || (shape.pipes && !pipesToCommand(node)) || isStubbed(flow, node, target.callee))
-      continue;
+    if (configuring.has(node) || (shape.pipes && !pipesToCommand(node)) || stubs.covers(node, target.callee)) continue;
     const stage = stageOf(flow, node, shape.signature ?? 'none', [
       ...(boundAt?.arguments.slice(1) ?? []),
       ...target.args,

@@ -1,76 +1,74 @@
 import type { Flow } from '../flow/flow';
-import type { Spawner, Values } from '../flow/values';
-import { calleeOf, contains, enclosingFunction, isAccess, isAssignment, lastName, unwrap } from '../syntax';
+import { calleeOf, contains, enclosingFunction, isAccess, isTestFunction, lastName } from '../syntax';
 import { ts } from '#compiler';
+import { modulesIn, patchesIn, type Patch } from './patches';
 
-/** A place that replaces or watches one member of a spawner module. */
-export interface Patch {
-  node: ts.Node;
-  module: string;
-  /** Absent when it is computed, or when every member is patched. */
-  api: string | undefined;
-  /** Calls no longer reach the real function. */
-  isFake: boolean;
-}
-
-const PATCHING = /^(?:spyOn|spy|stub|method|replace|replaceProperty|defineProperty)$/;
 const FAKING = /^mock(?:Implementation|ReturnValue|ResolvedValue|RejectedValue)$/;
 const RESTORING = /restore|reset|callThrough/i;
 
-const patchesByFlow = new WeakMap<Flow, Patch[]>();
+/** Tells which calls reach a fake that the file put in the place of a module's member. */
+export class Stubs {
+  private readonly patches: Patch[];
+  /** For a spy, where it is first given a fake behaviour. */
+  private readonly fakedAt = new Map<ts.Node, number>();
+  /** One in a tear-down hook affects nothing outside that hook. */
+  private readonly restorers: { at: ts.Node; within: ts.Node }[] = [];
 
-export function patchesIn(flow: Flow): Patch[] {
-  const patches =
-    patchesByFlow.get(flow) ??
-    flow.branches
-      .filter((node) => ts.isCallExpression(node) || isAssignment(node))
-      .flatMap((node) => patchesAt(flow, node));
-  patchesByFlow.set(flow, patches);
-  return patches;
-}
-
-/** True for `cp.spawn()` right after a statement of the same function that fakes `cp.spawn`. */
-export function isStubbed(flow: Flow, call: ts.Node, callee: ts.Node): boolean {
-  if (!isAccess(callee)) return false;
-  const modules = modulesIn(flow.evaluate(callee.expression));
-  const last = patchesIn(flow).findLast(
-    ({ node, module, api }) => node.end <= call.pos && api === flow.keyOf(callee) && modules.includes(module),
-  );
-  if (!last || enclosingFunction(last.node) !== enclosingFunction(call)) return false;
-  const statement = ts.findAncestor(last.node, ts.isStatement);
-  if (!statement || (!ts.isBlock(statement.parent) && !ts.isSourceFile(statement.parent))) return false;
-  if (!contains(statement.parent, call)) return false;
-  const between = flow.nodes.filter(({ pos, end }) => pos >= last.node.pos && end <= call.pos);
-  const fakesSpy = (node: ts.Node): boolean =>
-    isAccess(node) && FAKING.test(lastName(node) ?? '') && flow.scopes.initialValue(node.expression) === last.node;
-  return (
-    (last.isFake || between.some(fakesSpy)) &&
-    !between.some((node) => ts.isIdentifier(node) && RESTORING.test(node.text))
-  );
-}
-
-function patchesAt(flow: Flow, node: ts.Node): Patch[] {
-  const patch = (owner: ts.Node | undefined, api: string | undefined, isFake: () => boolean): Patch[] =>
-    modulesIn(flow.evaluate(owner)).map((module) => ({ node, module, api, isFake: isFake() }));
-  const isReal = (value: ts.Node | undefined): boolean => flow.evaluate(value).some(({ type }) => type === 'spawner');
-
-  if (isAssignment(node)) {
-    const target = unwrap(node.left);
-    return isAccess(target) ? patch(target.expression, flow.keyOf(target), () => !isReal(node.right)) : [];
+  constructor(private readonly flow: Flow) {
+    this.patches = patchesIn(flow);
+    for (const node of this.patches.length > 0 ? flow.nodes : []) {
+      if (ts.isIdentifier(node) && RESTORING.test(node.text)) {
+        this.restorers.push({
+          at: node,
+          within: ts.findAncestor(node, (each) => isCallTo(each, /^after(?:Each|All)?$/)) ?? flow.source,
+        });
+      } else if (isAccess(node) && FAKING.test(lastName(node) ?? '')) {
+        const spy = flow.scopes.initialValue(node.expression);
+        if (!this.fakedAt.has(spy)) this.fakedAt.set(spy, node.end);
+      }
+    }
   }
-  if (!ts.isCallExpression(node)) return [];
-  const name = lastName(calleeOf(node)) ?? '';
-  if (!PATCHING.test(name)) return [];
-  const [owner, key, replacement] = node.arguments;
-  return patch(owner, flow.scopes.constantText(key), () => {
-    // Jasmine's global spyOn fakes by default. The others call through.
-    if (name === 'spyOn') return ts.isIdentifier(node.expression) && !flow.scopes.resolve(node.expression).declaration;
-    return name === 'stub' || (name !== 'spy' && replacement !== undefined && !isReal(replacement));
-  });
+
+  /** True for `cp.spawn()` after a statement that fakes `cp.spawn`, in the same function or in the test's `beforeEach`. */
+  covers(call: ts.Node, callee: ts.Node): boolean {
+    if (this.patches.length === 0 || !isAccess(callee)) return false;
+    const { flow } = this;
+    flow.heap.solver.spend(this.patches.length + this.restorers.length);
+    const modules = modulesIn(flow.evaluate(callee.expression));
+    const key = flow.keyOf(callee);
+    const earlier = this.patches.filter(
+      ({ node, module, api }) => node.end <= call.pos && api === key && modules.includes(module),
+    );
+    const last = earlier.at(-1);
+    if (!last) return false;
+    if (enclosingFunction(last.node) === enclosingFunction(call)) {
+      const block = ts.findAncestor(last.node, ts.isStatement)?.parent;
+      const isReached = block && (ts.isBlock(block) || ts.isSourceFile(block)) && contains(block, call);
+      return Boolean(isReached) && this.stillFakes(last, call.pos, call);
+    }
+    const test = ts.findAncestor(call, (node) => ts.isCallExpression(node) && isTestFunction(calleeOf(node)));
+    if (!test || isCallTo(test, /describe|suite|context|All$/) || contains(test, last.node)) return false;
+    const setUp = earlier.findLast(({ node }) => contains(suiteOfHookAround(node) ?? node, test));
+    return setUp !== undefined && this.stillFakes(setUp, enclosingFunction(setUp.node)?.end ?? 0, call);
+  }
+
+  private stillFakes({ node, isFake }: Patch, fakedBy: number, call: ts.Node): boolean {
+    return (
+      (isFake || (this.fakedAt.get(node) ?? Infinity) <= fakedBy) &&
+      !this.restorers.some(({ at, within }) => at.pos >= node.pos && at.end <= call.pos && contains(within, call))
+    );
+  }
 }
 
-function modulesIn(values: Values): string[] {
-  return values
-    .filter((value): value is Spawner => value.type === 'spawner' && value.api === '')
-    .map(({ module }) => module);
+/** The block whose tests are sure to run after a node, because it is a plain statement of their `beforeEach`. */
+function suiteOfHookAround(node: ts.Node): ts.Node | undefined {
+  const body = enclosingFunction(node);
+  if (!body || !isCallTo(body.parent, /^beforeEach$/)) return undefined;
+  const statement = ts.findAncestor(node, ts.isStatement);
+  const isConditional = statement && contains(body, statement) && statement.parent.parent !== body;
+  return isConditional ? undefined : body.parent.parent.parent;
+}
+
+function isCallTo(node: ts.Node, name: RegExp): boolean {
+  return ts.isCallExpression(node) && name.test(lastName(calleeOf(node)) ?? '');
 }

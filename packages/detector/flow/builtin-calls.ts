@@ -25,6 +25,12 @@ export function resultOfBuiltin(flow: Flow, path: string, node: Invocation, args
       for (const target of first()) if (target.type === 'local') target.sources.add(sources);
       return first().length > 0 ? first() : sources;
     }
+    case 'Map':
+      for (const pair of heap.elements(first())) {
+        const key = isArray(pair) ? (pair.node as ts.ArrayLiteralExpression).elements[0] : undefined;
+        heap.local(node).store(scopes.constantText(key), heap.member([pair], '1'));
+      }
+      return [heap.local(node)];
     case 'Object.values':
       heap.local(node).store(undefined, heap.member(first(), undefined));
       return [heap.local(node)];
@@ -54,7 +60,7 @@ export function resultOfBuiltin(flow: Flow, path: string, node: Invocation, args
   }
 }
 
-/** Methods of functions, promises and arrays. They are known by name, as receivers have no type. */
+/** Methods of functions, promises, arrays and maps. They are known by name, as receivers have no type. */
 export function resultOfMethod(flow: Flow, node: ts.CallExpression): Values {
   const { heap } = flow;
   const callee = calleeOf(node);
@@ -71,6 +77,16 @@ export function resultOfMethod(flow: Flow, node: ts.CallExpression): Values {
       });
     case 'then':
       return callBack(receiver());
+    case 'mockImplementation':
+    case 'mockImplementationOnce':
+    case 'callsFake':
+      return flow.evaluate(node.arguments[0]);
+    case 'set':
+      for (const map of receiver().filter(isMap))
+        map.store(flow.scopes.constantText(node.arguments[0]), flow.evaluate(node.arguments[1]));
+      return receiver().filter(isMap);
+    case 'get':
+      return heap.member(receiver().filter(isMap), flow.scopes.constantText(node.arguments[0]));
     case 'catch':
     case 'finally':
       return receiver();
@@ -100,4 +116,8 @@ export function resultOfMethod(flow: Flow, node: ts.CallExpression): Values {
 
 function isArray(value: Value): value is Local {
   return value.type === 'local' && ts.isArrayLiteralExpression(value.node);
+}
+
+function isMap(value: Value): value is Local {
+  return value.type === 'local' && ts.isNewExpression(value.node);
 }

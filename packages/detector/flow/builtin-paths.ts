@@ -28,6 +28,7 @@ const PATHS = [
   'Deno.env.toObject',
   'util.promisify',
   'structuredClone',
+  'Map',
   'Object.assign',
   'Object.create',
   'Object.entries',

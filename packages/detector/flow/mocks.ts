@@ -42,7 +42,7 @@ export function mockInForce(mocks: ModuleMock[], node: ts.Node, kind: LoadKind):
   return propertyValue(last.replacement, 'spy')?.kind === ts.SyntaxKind.TrueKeyword ? undefined : last;
 }
 
-export function isDynamicImport(node: ts.Node): node is ts.CallExpression {
+function isDynamicImport(node: ts.Node): node is ts.CallExpression {
   return ts.isCallExpression(node) && node.expression.kind === ts.SyntaxKind.ImportKeyword;
 }
 
@@ -71,6 +71,6 @@ function reaches({ call, runner, method, replacement }: ModuleMock, node: ts.Nod
   );
 }
 
-export function isSetUpHook(node: ts.Node): boolean {
+function isSetUpHook(node: ts.Node): boolean {
   return ts.isCallExpression(node) && /^before(?:Each|All)?$/.test(lastName(calleeOf(node)) ?? '');
 }

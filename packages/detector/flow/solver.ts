@@ -1,5 +1,8 @@
 import { LIMITS } from '../../errors/limits';
 
+// A value that is stored takes memory, and one that is only read does not.
+const STEPS_TO_STORE = 20;
+
 type Task = () => void;
 
 /** Runs tasks until no cell grows. A task runs again only when a cell that it read gains a value. */
@@ -44,6 +47,7 @@ export class Cell<Value> {
     const before = this.values.length;
     for (const value of values) {
       if ((this.members ??= new Set()).has(value)) continue;
+      this.solver.spend(STEPS_TO_STORE);
       this.members.add(value);
       this.values.push(value);
     }

@@ -53,7 +53,7 @@ export function compose(context: Context, policy: FullPolicy, call: Overlay): Va
   return [...variables.values()];
 }
 
-export function markerOf(context: Pick<Context, 'platform' | 'parent' | 'ids'>): string {
+function markerOf(context: Pick<Context, 'platform' | 'parent' | 'ids'>): string {
   return [...new Set([...(read(context, MARKER)?.split(',') ?? []), ...context.ids])].join(',');
 }
 

@@ -1,0 +1,54 @@
+import type { Flow } from '../flow/flow';
+import type { Spawner, Values } from '../flow/values';
+import { calleeOf, isAccess, isAssignment, lastName, unwrap } from '../syntax';
+import { ts } from '#compiler';
+
+/** A place that replaces or watches one member of a spawner module. */
+export interface Patch {
+  node: ts.Node;
+  module: string;
+  /** Absent when it is computed, or when every member is patched. */
+  api: string | undefined;
+  /** Calls no longer reach the real function. */
+  isFake: boolean;
+}
+
+const PATCHING = /^(?:spyOn|spy|stub|method|replace|replaceProperty|defineProperty)$/;
+
+const patchesByFlow = new WeakMap<Flow, Patch[]>();
+
+export function patchesIn(flow: Flow): Patch[] {
+  const patches =
+    patchesByFlow.get(flow) ??
+    flow.branches
+      .filter((node) => ts.isCallExpression(node) || isAssignment(node))
+      .flatMap((node) => patchesAt(flow, node));
+  patchesByFlow.set(flow, patches);
+  return patches;
+}
+
+function patchesAt(flow: Flow, node: ts.Node): Patch[] {
+  const patch = (owner: ts.Node | undefined, api: string | undefined, isFake: () => boolean): Patch[] =>
+    modulesIn(flow.evaluate(owner)).map((module) => ({ node, module, api, isFake: isFake() }));
+  const isReal = (value: ts.Node | undefined): boolean => flow.evaluate(value).some(({ type }) => type === 'spawner');
+
+  if (isAssignment(node)) {
+    const target = unwrap(node.left);
+    return isAccess(target) ? patch(target.expression, flow.keyOf(target), () => !isReal(node.right)) : [];
+  }
+  if (!ts.isCallExpression(node)) return [];
+  const name = lastName(calleeOf(node)) ?? '';
+  if (!PATCHING.test(name)) return [];
+  const [owner, key, replacement] = node.arguments;
+  return patch(owner, flow.scopes.constantText(key), () => {
+    // Jasmine's global spyOn fakes by default. The others call through.
+    if (name === 'spyOn') return ts.isIdentifier(node.expression) && !flow.scopes.resolve(node.expression).declaration;
+    return name === 'stub' || (name !== 'spy' && replacement !== undefined && !isReal(replacement));
+  });
+}
+
+export function modulesIn(values: Values): string[] {
+  return values
+    .filter((value): value is Spawner => value.type === 'spawner' && value.api === '')
+    .map(({ module }) => module);
+}
