@@ -96,9 +96,9 @@ export function createProgram(): Command {
   program
     .command('report')
     .description("show the burn-down from the list's git history, and what to do next")
-    .addOption(formatOption(['text', 'json', 'html', 'markdown', 'badge', 'prometheus']))
-    .option('--output <file>', 'write the report to a file')
-    .action((options: Delivery) => (require('./commands/report') as typeof Report).report(places(), options));
+    .addOption(formatOption(['text', 'json', 'html', 'markdown', 'badge', 'prometheus']).default(undefined))
+    .option('--output <file>', 'write the report to a file; without --format, its extension chooses one')
+    .action((options: Partial<Delivery>) => (require('./commands/report') as typeof Report).report(places(), options));
 
   program
     .command('guard')

@@ -1,3 +1,4 @@
+import { extname } from 'node:path';
 import { InputError } from '../../packages/errors';
 import { relativePath } from '../../packages/files/disk';
 import { saveReport, type Delivery } from '../deliver';
@@ -7,7 +8,17 @@ import { buildReport } from '../report/build';
 import type { Report } from '../report/model';
 import { workTree } from '../snapshots/work-tree';
 
-export function report(places: ProjectPlace[], { format, output }: Delivery): void {
+const FORMAT_OF: Record<string, string> = {
+  '.html': 'html',
+  '.md': 'markdown',
+  '.json': 'json',
+  '.prom': 'prometheus',
+};
+
+export function report(
+  places: ProjectPlace[],
+  { output, format = FORMAT_OF[extname(output ?? '')] ?? 'text' }: Partial<Delivery>,
+): void {
   const [place, other] = places;
   if (!place || other) {
     const names = places.map(({ root, cwd }) => relativePath(cwd, root)).join(', ');

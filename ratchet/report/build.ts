@@ -3,14 +3,14 @@ import { isSourcePath } from '../../packages/config/scope';
 import { pathTest } from '../../packages/config/globs';
 import { nameOf } from '../../packages/detector/advice';
 import { Repository } from '../../packages/files/git';
-import type { Entry } from '../../packages/pending/entry';
 import type { List } from '../../packages/pending/list';
-import { callInFile, groupBy } from '../../packages/pending/match';
+import { groupBy } from '../../packages/pending/match';
 import { standingOf, type Standing } from '../../packages/pending/standing';
 import { Neighbours } from '../fix/neighbours';
 import { planFor } from '../fix/plan';
 import type { Project } from '../project';
 import { count } from '../reporters/words';
+import { excuser } from './excuses';
 import { readHistory } from './history';
 import type { Exception, PendingEntry, Report, Share } from './model';
 import { ownersIn } from './owners';
@@ -39,7 +39,7 @@ export function buildReport(project: Project, list: List, now: number): Report {
     standing.stale.length > 0 &&
       `Still counted: ${count(standing.stale.length, 'stale entry', 'stale entries')}. Run \`ratchet prune\`.`,
     project.unparsable.length > 0 &&
-      `${count(project.unparsable.length, 'file')} did not parse. See \`ratchet check\`.`,
+      `${count(project.unparsable.length, 'file')} could not be read. See \`ratchet check\`.`,
   ];
   return {
     version: 1,
@@ -64,13 +64,6 @@ export function buildReport(project: Project, list: List, now: number): Report {
     entries,
     notes: notes.filter((note) => note !== false),
   };
-}
-
-/** Whether an old entry's call is still raw today, under an exception. */
-function excuser({ snapshot, scope }: Project, { allowed }: Standing): (entry: Entry) => boolean {
-  const allowedCalls = new Set([...allowed].map(callInFile));
-  const paths = new Set(snapshot.paths);
-  return (entry) => allowedCalls.has(callInFile(entry)) || (paths.has(entry.file) && !scope.has(entry.file));
 }
 
 function pendingEntries(list: List, { listed, moved }: Standing, repository: Repository | undefined): PendingEntry[] {

@@ -5,9 +5,6 @@ import { readBlobs } from '../snapshots/blobs';
 import type { Point } from './model';
 import { Tally } from './tally';
 
-// Lists are large, and each batch is in memory at once.
-const BATCH_SIZE = 100;
-
 export interface ListHistory {
   points: Point[];
   /** Commits at which the list was missing or did not parse. */
@@ -25,7 +22,6 @@ export function readHistory(repository: Repository, isExcusedToday: (entry: Entr
   for (const [revision, bytes] of readBlobs(
     repository,
     revisions.filter(([, blob]) => !/^0+$/.test(blob)),
-    BATCH_SIZE,
   )) {
     const counts = tally.advanceTo(bytes);
     if (!counts) continue;
@@ -34,6 +30,7 @@ export function readHistory(repository: Repository, isExcusedToday: (entry: Entr
       ...revision,
       pending: counts.pending,
       files: counts.files,
+      total: counts.total,
       excused: mostExcusable - counts.excusable,
     });
   }
@@ -44,7 +41,7 @@ function revisionsOf(repository: Repository): [Revision, blob: string][] {
   if (repository.answer(['rev-parse', '--verify', '--quiet', 'HEAD']) === undefined) return [];
   const shape = [
     '--first-parent',
-    '-m',
+    '--diff-merges=first-parent',
     '--root',
     '--raw',
     '--no-abbrev',

@@ -7,6 +7,8 @@ export interface Point {
   files: number;
   /** Entries that had left the list by then only by being allowed or excluded. */
   excused: number;
+  /** Entries that the list had ever held by then. */
+  total: number;
 }
 
 export interface Share {

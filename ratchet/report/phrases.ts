@@ -1,6 +1,6 @@
 import { count } from '../reporters/words';
 import type { Exception, Report, Share } from './model';
-import { WINDOW_WEEKS } from './trend';
+import { DAY, WINDOW_WEEKS } from './trend';
 
 const BARS = '▁▂▃▄▅▆▇█';
 const SPARKLINE_WIDTH = 48;
@@ -26,27 +26,39 @@ export function headline({ pending, files, allowed }: Report): string {
   return allowed > 0 ? `${state}; ${allowed} allowed` : state;
 }
 
-/** Measured from the list's highest point. Allowing a call is no progress. */
-export function progressOf({ history, pending }: Report): { peak: number; migrated: number; excused: number } {
-  const excused = history.at(-1)?.excused ?? 0;
-  const peak = history.reduce((most, point) => Math.max(most, point.pending + point.excused), pending + excused);
-  return { peak, migrated: peak - pending - excused, excused };
+/** Measured against all that was ever listed. Allowing a call is no progress. */
+export function progressOf({ history, pending }: Report): { total: number; migrated: number; excused: number } {
+  const { excused = 0, total: committed = 0 } = history.at(-1) ?? {};
+  const total = Math.max(committed, pending + excused);
+  return { total, migrated: total - pending - excused, excused };
+}
+
+/** A list that was emptied mostly by exceptions is nothing to show in green. */
+export function isDone(report: Report): boolean {
+  const { migrated, excused } = progressOf(report);
+  return report.pending === 0 && excused <= migrated;
+}
+
+/** The time that the rate is measured over. */
+export function period({ history: [first], date }: Report): string {
+  const isShorter = first && Date.parse(date) - Date.parse(first.date) < WINDOW_WEEKS * 7 * DAY;
+  return isShorter ? `since ${first.date.slice(0, 10)}` : `over the last ${WINDOW_WEEKS} weeks`;
 }
 
 export function outlook(report: Report): string {
   const { pending, ratePerWeek, projectedZero } = report;
-  const { peak, migrated, excused } = progressOf(report);
+  const { total, migrated, excused } = progressOf(report);
   const progress =
-    peak > 0
-      ? `${migrated} of ${peak} migrated${excused > 0 ? `, and ${excused} allowed or excluded instead` : ''}.`
+    total > 0
+      ? `${migrated} of ${total} migrated${excused > 0 ? `, and ${excused} allowed or excluded instead` : ''}.`
       : '';
   if (pending === 0) return progress;
   if (ratePerWeek === null) return `${progress} There is too little history for a rate.`;
-  const rate = ratePerWeek < 0 ? `the list grew by ${-ratePerWeek} a week` : `the rate was ${ratePerWeek} a week`;
+  const rate = ratePerWeek < 0 ? `The list grew by ${-ratePerWeek} a week` : `The rate was ${ratePerWeek} a week`;
   const projection = projectedZero
     ? `At that rate it reaches zero on ${projectedZero}.`
     : 'That supports no projected date.';
-  return `${progress} Over the last ${WINDOW_WEEKS} weeks ${rate}. ${projection}`;
+  return `${progress} ${rate} ${period(report)}. ${projection}`;
 }
 
 /** Scaled from zero, one bar for each commit or for an even sample of them. */

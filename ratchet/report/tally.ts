@@ -9,6 +9,9 @@ const CHUNK = 256;
 export class Tally {
   private previous: Buffer = Buffer.alloc(0);
   private readonly perFile = new Map<string, number>();
+  private readonly perCall = new Map<string, { now: number; most: number }>();
+  private readonly added = new Set<{ now: number; most: number }>();
+  private total = 0;
   private pending = 0;
   private excusable = 0;
   private unreadable = 0;
@@ -16,7 +19,7 @@ export class Tally {
   constructor(private readonly isExcusable: (entry: Entry) => boolean) {}
 
   /** Undefined for a revision that does not parse. */
-  advanceTo(bytes: Buffer): { pending: number; files: number; excusable: number } | undefined {
+  advanceTo(bytes: Buffer): { pending: number; files: number; excusable: number; total: number } | undefined {
     const before = this.previous;
     const after = bytes[0] === '#'.charCodeAt(0) && bytes[1] !== 0 ? bytes : Buffer.from(decode(bytes).text);
     const shortest = Math.min(before.length, after.length);
@@ -34,7 +37,14 @@ export class Tally {
     this.count(after.toString('utf8', head, after.length - tail), 1);
     this.previous = after;
     const isSound = this.unreadable === 0 && hasHeader(after.toString('utf8', 0, 2000));
-    return isSound ? { pending: this.pending, files: this.perFile.size, excusable: this.excusable } : undefined;
+    if (!isSound) return undefined;
+    // By fingerprint, so that an entry that moves, or goes and comes back, counts once.
+    for (const call of this.added) {
+      this.total += Math.max(0, call.now - call.most);
+      call.most = Math.max(call.most, call.now);
+    }
+    this.added.clear();
+    return { pending: this.pending, files: this.perFile.size, excusable: this.excusable, total: this.total };
   }
 
   private count(lines: string, sign: 1 | -1): void {
@@ -45,6 +55,10 @@ export class Tally {
         continue;
       }
       this.pending += sign;
+      const call = this.perCall.get(entry.fingerprint) ?? { now: 0, most: 0 };
+      this.perCall.set(entry.fingerprint, call);
+      call.now += sign;
+      if (sign > 0) this.added.add(call);
       if (this.isExcusable(entry)) this.excusable += sign;
       const inFile = (this.perFile.get(entry.file) ?? 0) + sign;
       if (inFile === 0) this.perFile.delete(entry.file);

@@ -5,7 +5,7 @@ import { Tally } from '../../dist/ratchet/report/tally.js';
 import { parseOwners } from '../../dist/ratchet/report/owners.js';
 import { trendOf } from '../../dist/ratchet/report/trend.js';
 import { burnDown, ODD, ODD_FILE } from '../support/burn-down';
-import { adopted, folderWith, LIST, spawning } from '../support/project';
+import { adopted, CONFIG, folderWith, LIST, spawning } from '../support/project';
 
 const reportOf = (project) => JSON.parse(project.ratchet('report --format json').stdout);
 const counts = ({ history }) => history.map(({ pending }) => pending);
@@ -37,6 +37,7 @@ test("every format keeps users' text as text", () => {
     /^4 raw spawns pending in 2 files; 1 allowed\.\n8 on \S+ {2}██▇▆▅ {2}4 on[^]*3 of 8 migrated/,
   );
   expect(as('markdown')).toContain('&#60;img src=x onerror=alert(1)&#62;&#60;/script&#62;"&#38;\\|\\*\\[a\\](b) |');
+  expect(as('markdown')).toContain('`@a`');
   expect(as('html')).not.toMatch(/<img|<b>"/);
   expect(JSON.parse(as('badge'))).toEqual({
     schemaVersion: 1,
@@ -60,8 +61,34 @@ test('a merged branch is one point, and a revision that does not parse is left o
   }
   project.git('checkout', '--quiet', 'main');
   project.git('merge', '--quiet', '--no-ff', '--no-edit', 'topic');
+  project.git('config', 'log.diffMerges', 'combined');
   const report = reportOf(project);
   expect([counts(report), report.notes]).toEqual([[3, 3, 1], [expect.stringContaining('1 commit at which')]]);
+});
+
+test('a call that is excused stays no progress when it is moved or edited, and is not shown in green', () => {
+  const project = adopted({ 'test/a.ts': spawning('ls'), 'test/b.ts': spawning('ps') });
+  project.write({
+    [CONFIG]: { exclude: [{ files: 'test/old', reason: 'a' }], allow: [{ command: 'ps', reason: 'b' }] },
+    'test/a.ts': null,
+    'test/old/a.ts': spawning('ls'),
+    'test/b.ts': spawning('ps').replace("('ps')", "('ps -e')"),
+  });
+  project.ratchet('prune');
+  project.commit();
+  expect(project.ratchet('report').stdout).toContain('0 of 2 migrated, and 2 allowed or excluded');
+  expect(JSON.parse(project.ratchet('report --format badge').stdout).color).toBe('yellow');
+  project.ratchet('report --output a.prom');
+  expect(project.read('a.prom')).toContain('spawn_ratchet_excused_sites 2');
+});
+
+test('adopting more calls keeps the progress that was made', () => {
+  const project = adopted({ 'test/a.ts': spawning('ls', 'ps'), 'tools/a.ts': spawning('df', 'du', 'id') });
+  project.write({ 'test/a.ts': spawning('ls') }).ratchet('prune');
+  project.commit();
+  project.write({ [CONFIG]: { include: ['test', 'tools'] } }).ratchet('adopt');
+  project.commit();
+  expect(project.ratchet('report').stdout).toContain('1 of 5 migrated');
 });
 
 test('a shallow clone, no history, one point and an empty list each give a report in every format', () => {
@@ -169,7 +196,7 @@ test('counting only the lines that changed gives what counting them all does', (
     for (const dropped of revisions) {
       const lines = all.filter((_, index) => !dropped.includes(index));
       const text = [...HEADER, ...lines].join('\n') + (dropped.length % 2 ? '\n' : '');
-      expect(tally.advanceTo(Buffer.from(text))).toEqual({ pending: lines.length, files: 7, excusable: 0 });
+      expect(tally.advanceTo(Buffer.from(text))).toMatchObject({ pending: lines.length, files: 7, excusable: 0 });
     }
   });
   fc.assert(agrees, { seed: 4, numRuns: 200 });

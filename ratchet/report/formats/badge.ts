@@ -1,8 +1,10 @@
 import type { Report } from '../model';
+import { isDone } from '../phrases';
 
 /** For a shields.io endpoint, which rejects keys that it does not know. */
-export function badge({ pending, allowed, ratePerWeek }: Report): string {
+export function badge(report: Report): string {
+  const { pending, allowed, ratePerWeek } = report;
   const message = allowed > 0 ? `${pending} pending, ${allowed} allowed` : `${pending} pending`;
-  const color = pending === 0 ? 'brightgreen' : (ratePerWeek ?? 0) > 0 ? 'yellow' : 'orange';
+  const color = isDone(report) ? 'brightgreen' : pending === 0 || (ratePerWeek ?? 0) > 0 ? 'yellow' : 'orange';
   return `${JSON.stringify({ schemaVersion: 1, label: 'raw spawns', message, color })}\n`;
 }

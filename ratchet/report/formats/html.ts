@@ -5,8 +5,7 @@ import { explainPoints, sortAndFilter } from '../page/behaviour';
 import { chart } from '../page/chart';
 import { Markup, markup } from '../page/markup';
 import { STYLE } from '../page/style';
-import { breakdownsOf, coverage, fixableSummary, headline, progressOf } from '../phrases';
-import { WINDOW_WEEKS } from '../trend';
+import { breakdownsOf, coverage, fixableSummary, headline, isDone, period, progressOf } from '../phrases';
 
 const SCRIPT = [explainPoints, sortAndFilter].map((run) => `(${run.toString()})();`).join('\n');
 const SHOWN_ROWS = 6;
@@ -39,7 +38,7 @@ ${report.pending > 0 && entriesTable(report.entries)}
 
 function figures(report: Report): Markup {
   const { pending, files, allowed, ratePerWeek, projectedZero } = report;
-  const { peak, migrated } = progressOf(report);
+  const { total, migrated, excused } = progressOf(report);
   const figure = (name: string, value: string | number, detail: string, isGood = false): Markup =>
     markup`<div class="figure${isGood && ' good'}"><dt>${name}</dt><dd><b>${value}</b><small>${detail}</small></dd></div>`;
   const day =
@@ -48,17 +47,22 @@ function figures(report: Report): Markup {
     figure('Pending', pending, `in ${count(files, 'file')}${allowed > 0 ? `; ${allowed} more allowed` : ''}`),
     figure(
       'Migrated',
-      peak > 0 ? `${Math.floor((migrated / peak) * 100)}%` : '–',
-      `${migrated} of ${peak}`,
+      total > 0 ? `${Math.floor((migrated / total) * 100)}%` : '–',
+      `${migrated} of ${total}`,
       migrated > 0,
     ),
     figure(
       'Migrated a week',
       ratePerWeek ?? '–',
-      ratePerWeek === null ? 'too little history' : `net, over the last ${WINDOW_WEEKS} weeks`,
+      ratePerWeek === null ? 'too little history' : `net, ${period(report)}`,
     ),
     pending === 0
-      ? figure('Zero', 'Reached', 'the list is empty', true)
+      ? figure(
+          'Zero',
+          'Reached',
+          excused > 0 ? `with ${excused} allowed or excluded` : 'the list is empty',
+          isDone(report),
+        )
       : figure('Projected zero', day ?? '–', day ? 'at that rate' : 'no steady trend yet'),
   ]}</dl>`;
 }
@@ -105,7 +109,7 @@ function entriesTable(entries: PendingEntry[]): Markup {
   const hasOwners = entries.some(({ owners }) => owners.length > 0);
   const titles = ['File', 'Spawner', 'Command', 'Test or function', ...(hasOwners ? ['Owner'] : [])];
   const row = ({ file, line, spawner, command, scope, owners }: PendingEntry): Markup =>
-    markup`<tr><td><code>${file}${line !== null && `:${line}`}</code></td><td>${spawner}</td><td>${command}</td><td>${scope}</td>${hasOwners && markup`<td>${owners.join(' ')}</td>`}</tr>\n`;
+    markup`<tr><td><code>${file}${line !== null && `:${line}`}</code></td><td>${spawner}</td><td>${command ?? '(computed)'}</td><td>${scope}</td>${hasOwners && markup`<td>${owners.join(' ')}</td>`}</tr>\n`;
   return markup`<section><h2>Every pending raw spawn</h2>
 <div class="tools"><input id="filter" type="search" placeholder="Filter" aria-label="Filter the table"><span id="shown" role="status">${entries.length} of ${entries.length}</span></div>
 <div class="scroll" tabindex="0" role="region" aria-label="Pending raw spawns"><table id="entries">

@@ -25,7 +25,15 @@ export function markdown(report: Report): string {
 }
 
 function escape(text: string): string {
+  // Outside code, GitHub makes these a mention, a link to an issue or an emoji. No backslash stops that.
   return printable(text)
+    .split(/(?<!\w)((?:@[\w./-]+|#\d+|:[\w+-]+:)+)/)
+    .map((part, index) => (index % 2 ? `\`${part}\`` : escapeSyntax(part)))
+    .join('');
+}
+
+function escapeSyntax(text: string): string {
+  return text
     .replace(/[\\`*[\]|~$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&')
     .replace(/[&<>]/g, (char) => `&#${char.charCodeAt(0)};`);
 }

@@ -1,6 +1,6 @@
 import type { Report } from '../model';
 
-export function prometheus({ pending, files, allowed, breakdowns }: Report): string {
+export function prometheus({ pending, files, allowed, breakdowns, history }: Report): string {
   const byLabel = Object.entries(breakdowns).map(([label, shares]) => {
     const samples = shares.map(({ name, pending: value }) => `{${label}="${escape(name)}"} ${value}`);
     return gauge(`pending_sites_by_${label}`, `Pending raw spawns by ${label}.`, samples);
@@ -9,6 +9,9 @@ export function prometheus({ pending, files, allowed, breakdowns }: Report): str
     gauge('pending_sites', 'Raw spawns in the list.', [` ${pending}`]),
     gauge('pending_files', 'Files that have a raw spawn in the list.', [` ${files}`]),
     gauge('allowed_sites', 'Raw spawns that the config allows.', [` ${allowed}`]),
+    gauge('excused_sites', 'Entries that left the list by being allowed or excluded.', [
+      ` ${history.at(-1)?.excused ?? 0}`,
+    ]),
     ...byLabel,
   ].join('');
 }
