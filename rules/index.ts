@@ -31,4 +31,9 @@ function configNamed(name: string, pending: Linter.StringSeverity): Linter.Confi
   };
 }
 
+// Node looks for assignments like these to learn what an ES module may import by name.
+exports.meta = plugin.meta;
+exports.rules = plugin.rules;
+exports.configs = plugin.configs;
+
 export = plugin;

@@ -4,7 +4,7 @@ import ratchet from '../../dist/rules/index.js';
 import { CASES } from '../support/cases';
 import { installed, withPackages } from '../support/consumer';
 import { eslintIn, summaryOf } from '../support/eslint';
-import { adopted, CONFIG, folderWith, LIST, run, spawning } from '../support/project';
+import { mustRun, adopted, CONFIG, folderWith, LIST, run, spawning } from '../support/project';
 
 const A = 'test/a.test.js';
 
@@ -95,4 +95,12 @@ test.each(['--cache', '--concurrency=2', '--cache --concurrency=2'])('is right u
   expect(lint()).toEqual([]);
   project.write({ [`app/${LIST}`]: project.read(`app/${LIST}`).replace(/.*runs ps.*\n/, '') });
   expect(lint()).toEqual(['no-raw-spawn:3']);
+});
+
+test('an ES module can import its parts by name', () => {
+  const script =
+    "import { configs, meta, rules } from 'spawn-ratchet/eslint'; console.log(meta.name, configs.quiet.name, Object.keys(rules).length)";
+  expect(mustRun(process.execPath, ['--input-type=module', '--eval', script])).toBe(
+    'spawn-ratchet spawn-ratchet/quiet 2',
+  );
 });
