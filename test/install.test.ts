@@ -16,7 +16,12 @@ function copyOfThisProject() {
 }
 
 const npm = (project, ...args) =>
-  mustRun('npm', [...args, '--prefer-offline'], { cwd: project.root, env: extend({ registry: true }).env() });
+  mustRun('npm', [...args, '--prefer-offline'], {
+    cwd: project.root,
+    env: extend({ registry: true }).env(),
+    timeout: 540_000,
+    killSignal: 'SIGKILL',
+  });
 
 test.each([
   ['npm pack', (source) => source.path(npm(source, 'pack', '--silent').split('\n').at(-1))],

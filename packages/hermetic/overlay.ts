@@ -1,4 +1,5 @@
 import { STARTING_ENVIRONMENT } from './builtins';
+import { MARKER } from './layers/compose';
 import type { Overlay } from './types';
 
 /**
@@ -14,6 +15,8 @@ export function overlayOf(env: unknown, parents: readonly Overlay[], inherited: 
     given[name] = value === undefined ? undefined : String(value);
     if (given[name]?.includes('\0')) throw new TypeError(`env.${name} must not contain a NUL byte.`);
   }
+  // Another box's environment resembles a boxed worker's, but what it inherits was chosen on purpose.
+  if (given[MARKER] !== undefined && parents.every((parent) => parent[MARKER] !== given[MARKER])) return given;
   const names = Object.keys(given);
   const original = parents.find((parent) => {
     const matches = names.filter((name) => given[name] !== undefined && given[name] === parent[name]).length;

@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { processesOf } from '../../dist/packages/hermetic/lifetime/processes.js';
 import { withPackages } from '../support/consumer';
 import { DAEMON, isRunning, setEnvironment } from '../support/hostile';
-import { CONFIG, folderWith, run, temporaryFolder } from '../support/project';
+import { mustRun, CONFIG, folderWith, run, temporaryFolder } from '../support/project';
 
 function boxWith(policy) {
   const box = createHermetic(policy);
@@ -92,6 +92,13 @@ describe('layers', () => {
     expect([offline.HTTPS_PROXY, files]).toEqual([undefined, ['.gitconfig', '.tool-versions']]);
     expect(online).toMatchObject({ HTTPS_PROXY: 'http://127.0.0.1:9', npm_config_registry: 'http://127.0.0.1:4873/' });
     expect(JSON.stringify(online)).not.toContain('made-up');
+  });
+
+  test("another box's environment keeps what it preserves, when a boxed worker passes it to a drop-in", () => {
+    const script = `require('spawn-ratchet/hermetic/setup');
+      const { execSync, extend } = require('spawn-ratchet/hermetic');
+      console.log(String(execSync('echo $KEPT,$DROPPED', { env: extend({ preserve: ['KEPT'] }).env() })));`;
+    expect(mustRun('node', ['-e', script], { env: { KEPT: 'a', DROPPED: 'b' } })).toBe('a,');
   });
 
   test("the config's environment lies under a box's policy, whatever else in the config is wrong", () => {
