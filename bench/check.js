@@ -4,7 +4,7 @@ const {
   mkdirSync,
   mkdtempSync,
   readFileSync,
-
+  rmSync,
   statSync,
   symlinkSync,
   writeFileSync,
@@ -88,8 +88,12 @@ medians(quick, 1);
 const times = medians(quick, Number(process.env.ROUNDS ?? 11));
 const slowRounds = Number(process.env.ESLINT_ROUNDS ?? 3);
 const withRules = eslint('ours.cjs', "require('spawn-ratchet/eslint').configs.recommended");
-if (slowRounds > 0)
-  Object.assign(times, medians({ eslint: eslint('bare.cjs'), 'eslint with our rules': withRules }, slowRounds));
+function withRulesCold() {
+  rmSync(join(cwd, '.git/spawn-ratchet'), { recursive: true, force: true });
+  withRules();
+}
+const slow = { eslint: eslint('bare.cjs'), 'our rules, cold': withRulesCold, 'our rules, warm': withRules };
+if (slowRounds > 0) Object.assign(times, medians(slow, slowRounds));
 
 const megabytes = files.reduce((sum, file) => sum + statSync(join(cwd, file)).size, 0) / 1e6;
 console.log(`${machine()}; ${files.length} files, ${megabytes.toFixed(1)} MB`);
@@ -99,7 +103,8 @@ for (const [a, b] of [
   ['staged', 'warm'],
   ['cold', 'ast-grep'],
   ['eslint', 'cold'],
-  ['eslint with our rules', 'eslint'],
+  ['our rules, cold', 'eslint'],
+  ['our rules, warm', 'eslint'],
 ]) {
   if (times[a]) console.log(`${a} / ${b}: ${(times[a] / times[b]).toFixed(2)}`);
 }

@@ -1,13 +1,7 @@
-import * as fs from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { Config } from '../packages/config/config';
 import type { Detection, DetectorOptions } from '../packages/detector/site';
-import { readIfPresent } from '../packages/files/disk';
-import { Repository } from '../packages/files/git';
-import { readSealed, writeSealed } from '../packages/files/sealed';
-import { userCacheIn } from '../packages/files/user-cache';
+import { CacheFile } from '../packages/files/cache-file';
 
 const CLEAN: Detection = { sites: [] };
 // Room for the files of other branches.
@@ -21,19 +15,15 @@ interface Contents {
 
 /** What the detector found, by a file's content, its path and the detector's options. */
 export class SiteCache {
-  private readonly path: string | undefined;
-  private readonly seal = readIfPresent(join(__dirname, '../build-id'))?.toString() ?? '';
+  private readonly file: CacheFile<Contents>;
   private readonly stored: Map<string, Detection>;
   private readonly used = new Map<string, Detection>();
   private lastConfig: Contents['config'];
   private hasNews = false;
 
   constructor(root: string) {
-    // A bare `tsc` run leaves no build id, and then nothing tells one detector from another.
-    const folder = this.seal ? cacheFolder(root) : undefined;
-    this.path = folder && join(folder, `sites-${crc32(root).toString(16)}`);
-    const bytes = this.path === undefined ? undefined : readSealed(this.path, this.seal);
-    const { clean = [], found = [], config } = JSON.parse(bytes?.toString() ?? '{}') as Contents;
+    this.file = new CacheFile(root, 'sites');
+    const { clean = [], found = [], config } = this.file.read() ?? {};
     this.lastConfig = config;
     this.stored = new Map(found);
     for (const key of clean) this.stored.set(key, CLEAN);
@@ -74,24 +64,12 @@ export class SiteCache {
   }
 
   save(): void {
-    if (!this.hasNews || this.path === undefined) return;
+    if (!this.hasNews) return;
     const unused = [...this.stored].filter(([key]) => !this.used.has(key)).slice(0, SPARE_ENTRIES);
     const entries = [...this.used, ...unused];
     const clean = entries.filter(([, { sites }]) => !sites?.length).map(([key]) => key);
     const found = entries.filter(([, { sites }]) => sites?.length);
-    writeSealed(this.path, this.seal, Buffer.from(JSON.stringify({ clean, found, config: this.lastConfig })));
+    this.file.write({ clean, found, config: this.lastConfig });
     this.hasNews = false;
-  }
-}
-
-/** Inside git's own folder, where nothing can commit it. */
-function cacheFolder(root: string): string | undefined {
-  try {
-    const gitFolder = Repository.around(root)?.gitFolder;
-    if (gitFolder) return join(gitFolder, 'spawn-ratchet');
-    const { folder, isPrivate } = userCacheIn(tmpdir(), fs);
-    return isPrivate ? folder : undefined;
-  } catch {
-    return undefined;
   }
 }

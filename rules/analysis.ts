@@ -3,10 +3,12 @@ import type { Rule } from 'eslint';
 import { defaultRootOf, projectRootOf } from '../packages/config/root';
 import { isSourcePath } from '../packages/config/scope';
 import { detect } from '../packages/detector/detect';
+import { namesSpawner } from '../packages/detector/prefilter';
 import type { Site } from '../packages/detector/site';
 import { isOutside, relativePath } from '../packages/files/disk';
 import { Repository } from '../packages/files/git';
 import { standingOf } from '../packages/pending/standing';
+import { memoryOf, type Recall } from './memory';
 import { projectAt, type ProjectFiles } from './project-cache';
 
 export interface Analysis {
@@ -14,24 +16,30 @@ export interface Analysis {
   file: string;
   unlisted: Site[];
   pending: Site[];
+  recall: Recall;
 }
 
 // Keyed by ESLint's parse of one file. A caller may reuse that parse across runs, so the project must match too.
-const analyses = new WeakMap<object, { key: string; project: ProjectFiles; analysis: Analysis | undefined }>();
+const analyses = new WeakMap<
+  object,
+  { key: string; root: string | undefined; project: ProjectFiles; analysis: Analysis | undefined }
+>();
 
 /** What both rules report on. Undefined for a file with nothing to report. */
 export function analysisOf(context: Rule.RuleContext): Analysis | undefined {
   // A block that a processor cut out of Markdown or Vue is no file, and the CLI does not see it.
   if (context.filename !== context.physicalFilename) return undefined;
   const path = resolve(context.cwd, context.filename);
-  const root = projectRootOf(dirname(path)) ?? unconfiguredRoot(context.cwd, path);
+  const earlier = analyses.get(context.sourceCode);
+  const cached = earlier?.key === path ? earlier : undefined;
+  const configuredRoot = cached?.root ?? projectRootOf(dirname(path));
+  const root = configuredRoot ?? unconfiguredRoot(context.cwd, path);
   const file = relativePath(root, path);
   if (!isSourcePath(file)) return undefined;
   const project = projectAt(root);
-  const cached = analyses.get(context.sourceCode);
-  if (cached?.key === path && cached.project === project) return cached.analysis;
+  if (cached?.project === project) return cached.analysis;
   const analysis = analyse(context.sourceCode.text, root, file, project);
-  analyses.set(context.sourceCode, { key: path, project, analysis });
+  analyses.set(context.sourceCode, { key: path, root: configuredRoot, project, analysis });
   return analysis;
 }
 
@@ -45,14 +53,15 @@ interface Position {
 }
 
 function analyse(text: string, root: string, file: string, project: ProjectFiles): Analysis | undefined {
-  if (!project.scope.has(file)) return undefined;
+  if (!project.scope.has(file) || !namesSpawner(text, project.config)) return undefined;
+  const recall = memoryOf(root, file, text, project.config);
   // Half-typed code has no sites. ESLint's own parser says what is wrong with it.
-  const { sites = [] } = detect(text, file, project.config);
+  const sites = recall('sites', () => detect(text, file, project.config, true).sites) ?? [];
   if (sites.length === 0) return undefined;
   const entries = project.entriesByFile.get(file.normalize());
   const { unlisted, listed } = standingOf({ scope: project.scope, entries, sites, unparsable: [] });
   if (unlisted.length > 0 && isIgnoredByGit(root, file)) return undefined;
-  return { project, file, unlisted, pending: [...listed.keys()] };
+  return { project, file, unlisted, pending: [...listed.keys()], recall };
 }
 
 function unconfiguredRoot(cwd: string, path: string): string {

@@ -15,9 +15,9 @@ rmSync(join(root, 'dist'), { recursive: true, force: true });
 execFileSync(process.execPath, [compiler], options);
 chmodSync(join(root, 'dist/ratchet/cli.js'), 0o755);
 
-// The cache of sites is keyed by this, because installs from git share a version number.
-const packages = join(root, 'dist/packages');
+// The caches are keyed by this, because installs from git share a version number.
+const dist = join(root, 'dist');
 const hash = createHash('sha256');
-for (const name of readdirSync(packages, { recursive: true }).sort())
-  if (name.endsWith('.js')) hash.update(readFileSync(join(packages, name)));
+for (const name of readdirSync(dist, { recursive: true }).sort())
+  if (name.endsWith('.js')) hash.update(readFileSync(join(dist, name)));
 writeFileSync(join(root, 'dist/build-id'), hash.digest('hex'));

@@ -104,3 +104,21 @@ test('an ES module can import its parts by name', () => {
     'spawn-ratchet spawn-ratchet/quiet 2',
   );
 });
+
+test('a second run gives the same messages without the parser, until the text or the config changes', () => {
+  const project = withPackages(adopted({ [A]: spawning('ls') })).write({
+    'eslint.config.mjs': "import ratchet from 'spawn-ratchet/eslint';\nexport default [ratchet.configs.recommended];",
+    'spy.cjs': "process.on('exit', () => console.error(/load-compiler/.test(Object.keys(require.cache))));",
+  });
+  const lint = () =>
+    run(process.execPath, ['-r', './spy.cjs', installed('eslint/bin/eslint.js'), '--format=json', 'test'], {
+      cwd: project.root,
+    });
+  const [first, second] = [lint(), lint()];
+  expect([first.stderr, second.stderr, second.stdout]).toEqual(['true\n', 'false\n', first.stdout]);
+  expect(second.stdout).toContain('"suggestions"');
+  project.write({ [CONFIG]: { builder: '@acme/box' } });
+  expect(JSON.parse(lint().stdout)[0].messages[0].suggestions[0].fix.text).toContain('@acme/box');
+  project.write({ [A]: spawning('ps') });
+  expect(summaryOf(JSON.parse(lint().stdout))).toEqual(['no-raw-spawn:3']);
+});
