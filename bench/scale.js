@@ -11,7 +11,7 @@ writeFileSync(probe, "process.on('exit', () => console.error(process.resourceUsa
 console.log(machine());
 for (const files of [10_000, 100_000]) {
   const cwd = generateTree({ files, spawningFiles: files / 20, callsEach: 2, bytesEach: 1000 });
-  const results = [['cold', '--no-cache'], ['warm']].map(([name, ...flags]) => {
+  const results = [['cold', '--no-cache'], ['first'], ['warm']].map(([name, ...flags]) => {
     let run;
     const time = milliseconds(
       () => (run = hermetic.spawnSync(process.execPath, ['-r', probe, CLI, 'check', ...flags], { cwd })),

@@ -117,3 +117,17 @@ describe('--verify', () => {
     expect(project.entries()).toHaveLength(1);
   });
 });
+
+test.each([
+  ['stands alone', 'export default {};', 1],
+  ['reaches out', "export default { test: { setupFiles: ['../test/setup.ts'] } };", 2],
+])("a set-up file's mock, and a folder whose own runner config %s", (_name, config, left) => {
+  const project = adopted({
+    'test/setup.ts': "vi.mock('node:child_process');",
+    'test/a.test.ts': spawning('ls'),
+    'e2e/vitest.config.ts': config,
+    'e2e/b.test.ts': spawning('ps'),
+  });
+  project.ratchet('fix');
+  expect(project.entries()).toHaveLength(left);
+});
