@@ -8,8 +8,10 @@ const glob = v.pipe(
   v.regex(/^(?![A-Za-z]:|\/|\.\.(?:\/|$))/, 'points outside the project. Write it relative to this file.'),
   v.regex(/^(?!.*\\(?:\w|\*\*))/, 'separates folders with a backslash. Use / on every system.'),
 );
+const oneOrMore = (path: v.GenericSchema<string>) =>
+  v.union([path, v.pipe(v.array(path), v.minLength(1, 'is empty. Give at least one path or glob.'))]);
 const files = v.pipe(
-  v.union([glob, v.pipe(v.array(glob), v.minLength(1, 'is empty. Give at least one path or glob.'))]),
+  oneOrMore(glob),
   v.description('A path, a folder or a glob, or a list of them, relative to this file.'),
 );
 const reason = v.pipe(text('the reason for this exception'), v.description('Why this exception is right.'));
@@ -21,7 +23,7 @@ const decoyPath = v.pipe(
   glob,
   v.regex(/^(?:~|\$GIT_DIR|\*\*)(?:\/|$)/, 'is not in a decoy. Start it with ~/ or $GIT_DIR/.'),
 );
-const excuse = v.strictObject({ files: v.union([decoyPath, v.array(decoyPath)]), reason });
+const excuse = v.strictObject({ files: oneOrMore(decoyPath), reason });
 
 const allowance = v.pipe(
   v.strictObject({

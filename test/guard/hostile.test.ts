@@ -71,6 +71,7 @@ test('a file that came and went is a write, which can be excused alone', () => {
 });
 
 test.each([
+  [{ excuse: [{ files: [], reason: 'a' }] }, 'is empty'],
   [{ excuses: [] }, 'Did you mean "excuse"'],
   [{ excuse: [{ files: '.cache', reason: 'a' }] }, 'Start it with ~/'],
 ])('"hostile": %j is exit 2', (hostile, message) => {
