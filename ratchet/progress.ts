@@ -9,7 +9,7 @@ export function showProgressOn(stream: NodeJS.WriteStream): void {
 }
 
 /** A line that appears once work has taken a while, and is wiped when it ends. */
-export function progressOf(total: number): { step(): void; end(): void } {
+export function startProgress(total: number): { step(): void; end(): void } {
   let done = 0;
   let nextDraw = Date.now() + QUIET_MS;
   let isShown = false;

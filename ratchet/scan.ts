@@ -4,7 +4,7 @@ import { pastLimit, type Detection, type DetectorOptions, type Site } from '../p
 import { LIMITS, megabytes } from '../packages/errors/limits';
 import { decodeSource } from '../packages/files/text';
 import type { Unparsable } from '../packages/pending/standing';
-import { progressOf } from './progress';
+import { startProgress } from './progress';
 import type { SiteCache } from './site-cache';
 import type { Snapshot } from './snapshots/snapshot';
 
@@ -36,7 +36,7 @@ export function scan(snapshot: Snapshot, paths: readonly string[], { detector, c
     return !known;
   });
 
-  const progress = progressOf(unknown.length);
+  const progress = startProgress(unknown.length);
   try {
     for (const [file, bytes] of snapshot.read(unknown, (path) => detections.set(path, TOO_LARGE))) {
       const mustParse = listed?.has(file) ?? false;

@@ -87,6 +87,10 @@ export function enclosingFunction(node: ts.Node): ts.SignatureDeclaration | unde
   return ts.findAncestor(node.parent, ts.isFunctionLike);
 }
 
+export function isCallTo(node: ts.Node, name: RegExp): boolean {
+  return ts.isCallExpression(node) && name.test(lastName(calleeOf(node)) ?? '');
+}
+
 export function contains(outer: ts.Node, inner: ts.Node): boolean {
   return outer.pos <= inner.pos && inner.end <= outer.end;
 }

@@ -10,7 +10,7 @@ type Key = (identity: Identity) => string;
 // macOS may spell an accented name either way.
 export const callInFile: Key = ({ file, fingerprint }) => `${fingerprint}\0${file.normalize()}`;
 const callInTest: Key = (identity) => `${callInFile(identity)}\0${identity.scope?.normalize()}`;
-const callInTitle: Key = ({ scope, fingerprint }) => `${fingerprint}\0${scope?.normalize()}`;
+export const callInTitle: Key = ({ scope, fingerprint }) => `${fingerprint}\0${scope?.normalize()}`;
 export const call: Key = ({ fingerprint }) => fingerprint;
 
 /** First with the title and then without it, so that retitling a test is free. */

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isWithin } from '../../packages/config/globs';
 import { decodeSource } from '../../packages/files/text';
+import { packageFinder } from '../packages';
 import type { Project } from '../project';
 import { readOne } from '../snapshots/snapshot';
 
@@ -16,12 +17,10 @@ export function setUpFinder(
   { snapshot, files }: Project,
   isTest: (file: string) => boolean,
 ): (file: string) => string[] {
-  const packages = snapshot.paths.filter((path) => path.endsWith('/package.json')).map((path) => posix.dirname(path));
-  const packageOf = (file: string): string =>
-    packages.filter((folder) => isWithin(file, folder)).sort((a, b) => b.length - a.length)[0] ?? '';
+  const packageOf = packageFinder(snapshot.paths);
   const setUps = files
     .filter((file) => SET_UP_FILE.test(file) && !isTest(file))
-    .map((file) => ({ file, folder: packageOf(file) }));
+    .map((file) => ({ file, folder: packageOf(file) ?? '' }));
   const islands = snapshot.paths
     .filter((path) => setUps.length > 0 && RUNNER_CONFIG.test(path))
     .filter((path) => !REACHES_OUTSIDE.test(decodeSource(readOne(snapshot, path) ?? Buffer.alloc(0))))

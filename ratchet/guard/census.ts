@@ -27,17 +27,15 @@ export class Census {
     this.alive = processesOf(this.boxId, [...known, ...before.keys(), ...this.listTagged()]);
     // Between fork and exec a child looks like its parent, so such a twin counts only once it has lasted.
     const lines = new Map(this.alive.map(({ pid, commandLine }) => [pid, commandLine]));
-    const settled = this.alive.filter(
-      ({ pid, parent, commandLine }) =>
-        pid !== this.wrapper && (lines.get(parent) !== commandLine || before.get(pid) === commandLine),
-    );
+    const isSettled = ({ pid, parent, commandLine }: Process): boolean =>
+      pid !== this.wrapper && (lines.get(parent) !== commandLine || before.get(pid) === commandLine);
     for (const limit of this.limits) {
-      const matching = settled.filter(({ commandLine }) => limit.pattern.test(commandLine));
+      const matching = this.alive.filter(({ commandLine }) => limit.pattern.test(commandLine));
       // `sh -c server` and the server that it starts are one.
-      const parents = new Set(
-        this.alive.filter(({ commandLine }) => limit.pattern.test(commandLine)).map(({ parent }) => parent),
-      );
-      const crowd = matching.filter(({ pid, commandLine }) => !(parents.has(pid) && SHELL_LINE.test(commandLine)));
+      const parents = new Set(matching.map(({ parent }) => parent));
+      const crowd = matching
+        .filter(isSettled)
+        .filter(({ pid, commandLine }) => !(parents.has(pid) && SHELL_LINE.test(commandLine)));
       if (crowd.length > (this.crowds.get(limit)?.length ?? limit.most)) this.crowds.set(limit, crowd);
     }
     return this.alive;

@@ -8,6 +8,7 @@ import { groupBy } from '../../packages/pending/match';
 import { standingOf, type Standing } from '../../packages/pending/standing';
 import { Neighbours } from '../fix/neighbours';
 import { planFor } from '../fix/plan';
+import { packageFinder } from '../packages';
 import type { Project } from '../project';
 import { count } from '../reporters/words';
 import { excuser } from './excuses';
@@ -88,15 +89,8 @@ function pendingEntries(list: List, { listed, moved }: Standing, repository: Rep
 
 /** A file's package in a monorepo, and otherwise its first two folders. */
 function folderNamer({ snapshot }: Project): (file: string) => string {
-  const packages = new Set(
-    snapshot.paths.filter((path) => path.endsWith('/package.json')).map((path) => posix.dirname(path)),
-  );
-  return (file) => {
-    for (let folder = posix.dirname(file); folder.length > 1 || packages.has(folder); folder = posix.dirname(folder)) {
-      if (packages.has(folder)) return folder;
-    }
-    return posix.dirname(file).split('/').slice(0, 2).join('/');
-  };
+  const packageOf = packageFinder(snapshot.paths);
+  return (file) => packageOf(file) ?? posix.dirname(file).split('/').slice(0, 2).join('/');
 }
 
 function sharesOf(names: string[]): Share[] {

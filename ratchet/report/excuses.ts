@@ -1,5 +1,6 @@
 import { isSourcePath } from '../../packages/config/scope';
 import { entryFor, type Entry } from '../../packages/pending/entry';
+import { callInFile, callInTitle } from '../../packages/pending/match';
 import type { Standing } from '../../packages/pending/standing';
 import type { Project } from '../project';
 import { scan } from '../scan';
@@ -10,15 +11,21 @@ export function excuser({ snapshot, scope, config, cache }: Project, { allowed }
   const excludedFiles = snapshot.paths.filter((path) => isSourcePath(path) && scope.isExcluded(path));
   const excluded = scan(snapshot, excludedFiles, { detector: config, cache }).sites;
   cache?.save();
-  const keysOf = ({ file, fingerprint, scope: title, label }: Entry): Record<'same' | 'moved' | 'edited', string> => ({
-    same: ['same', file, fingerprint].join('\0'),
-    moved: ['moved', title, fingerprint].join('\0'),
-    edited: ['edited', file, title, ...label.split(' ', 2)].join('\0'),
-  });
-  const excused = new Set([...allowed, ...excluded].flatMap((site) => Object.values(keysOf(entryFor(site)))));
-  return (entry) => {
-    const { same, moved, edited } = keysOf(entry);
-    if (!paths.has(entry.file)) return excused.has(moved);
-    return !scope.has(entry.file) || excused.has(same) || (entry.scope !== null && excused.has(edited));
+  const excused = [...allowed, ...excluded].map(entryFor);
+  const matchesBy = (key: (entry: Entry) => string): ((entry: Entry) => boolean) => {
+    const keys = new Set(excused.map(key));
+    return (entry) => keys.has(key(entry));
   };
+  const isSame = matchesBy(callInFile);
+  const isMoved = matchesBy(callInTitle);
+  const isEdited = matchesBy(programInTest);
+  return (entry) => {
+    if (!paths.has(entry.file)) return isMoved(entry);
+    return !scope.has(entry.file) || isSame(entry) || (entry.scope !== null && isEdited(entry));
+  };
+}
+
+/** A label starts with the spawner and the program. */
+function programInTest({ file, scope, label }: Entry): string {
+  return [file, scope, ...label.split(' ', 2)].join('\0');
 }

@@ -25,7 +25,7 @@ const LEVELS = ['error', 'warning', 'note'];
 
 /** Errors first: GitHub shows only ten of each level. */
 export function reviewFindings({ root, problems, sites }: Outcome): ReviewFinding[] {
-  const top = gitTopOf(root) ?? root;
+  const inRepository = repositoryPaths(root);
   const reported = new Set(problems.map(({ file, line, column }) => `${file}:${line}:${column}`));
   const pending = sites.filter(
     ({ status, file, line, column }) => status === 'pending' && !reported.has(`${file}:${line}:${column}`),
@@ -44,7 +44,7 @@ export function reviewFindings({ root, problems, sites }: Outcome): ReviewFindin
   const occurrences = new Map<string, number>();
   return findings
     .map(({ kind, level, file, line, column, site, message, cause }) => {
-      const path = relativePath(top, join(root, file));
+      const path = inRepository(file);
       const key = [kind, path, site?.fingerprint ?? cause].join('\0');
       occurrences.set(key, (occurrences.get(key) ?? 0) + 1);
       const identity = createHash('sha256')
@@ -54,4 +54,10 @@ export function reviewFindings({ root, problems, sites }: Outcome): ReviewFindin
       return { kind, level, path, line, column, site, message, identity };
     })
     .sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
+}
+
+/** Turns a project's path into the repository's. */
+export function repositoryPaths(root: string): (file: string) => string {
+  const top = gitTopOf(root) ?? root;
+  return (file) => relativePath(top, join(root, file));
 }

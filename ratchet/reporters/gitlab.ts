@@ -1,8 +1,5 @@
-import { join } from 'node:path';
 import { CONFIG_FILE } from '../../packages/config/config';
-import { relativePath } from '../../packages/files/disk';
-import { gitTopOf } from '../../packages/files/git';
-import { reviewFindings } from './findings';
+import { repositoryPaths, reviewFindings } from './findings';
 import type { Reporter } from './reporter';
 
 const SEVERITIES = { error: 'major', warning: 'minor', note: 'info' };
@@ -18,10 +15,7 @@ export const gitlab: Reporter = (outcome) => {
   }));
   // An empty report would read as "everything is fixed".
   if (outcome.error !== undefined && issues.length === 0) {
-    const location = {
-      path: relativePath(gitTopOf(outcome.root) ?? outcome.root, join(outcome.root, CONFIG_FILE)),
-      lines: { begin: 1 },
-    };
+    const location = { path: repositoryPaths(outcome.root)(CONFIG_FILE), lines: { begin: 1 } };
     issues.push({
       check_name: 'spawn-ratchet/error',
       description: outcome.error,

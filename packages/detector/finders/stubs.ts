@@ -1,5 +1,5 @@
 import type { Flow } from '../flow/flow';
-import { calleeOf, contains, enclosingFunction, isAccess, isTestFunction, lastName } from '../syntax';
+import { calleeOf, contains, enclosingFunction, isAccess, isCallTo, isTestFunction, lastName } from '../syntax';
 import { ts } from '#compiler';
 import { modulesIn, patchesIn, type Patch } from './patches';
 
@@ -67,8 +67,4 @@ function suiteOfHookAround(node: ts.Node): ts.Node | undefined {
   const statement = ts.findAncestor(node, ts.isStatement);
   const isConditional = statement && contains(body, statement) && statement.parent.parent !== body;
   return isConditional ? undefined : body.parent.parent.parent;
-}
-
-function isCallTo(node: ts.Node, name: RegExp): boolean {
-  return ts.isCallExpression(node) && name.test(lastName(calleeOf(node)) ?? '');
 }

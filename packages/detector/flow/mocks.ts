@@ -1,5 +1,5 @@
 import type { Scopes } from '../scopes';
-import { calleeOf, contains, enclosingFunction, isAccess, lastName, propertyValue, unwrap } from '../syntax';
+import { calleeOf, contains, enclosingFunction, isAccess, isCallTo, lastName, propertyValue, unwrap } from '../syntax';
 import { ts } from '#compiler';
 
 export type LoadKind = 'static-import' | 'dynamic-import' | 'require';
@@ -65,12 +65,8 @@ function reaches({ call, runner, method, replacement }: ModuleMock, node: ts.Nod
   if (!owner) return call.end <= node.pos || enclosingFunction(node) !== undefined;
   if (contains(owner, node)) return call.end <= node.pos;
   return (
-    isSetUpHook(owner.parent) &&
+    isCallTo(owner.parent, /^before(?:Each|All)?$/) &&
     contains(enclosingFunction(owner) ?? call.getSourceFile(), node) &&
     enclosingFunction(node) !== enclosingFunction(owner)
   );
-}
-
-function isSetUpHook(node: ts.Node): boolean {
-  return ts.isCallExpression(node) && /^before(?:Each|All)?$/.test(lastName(calleeOf(node)) ?? '');
 }

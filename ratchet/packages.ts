@@ -1,0 +1,12 @@
+import { posix } from 'node:path';
+
+/** Gives the folder of the nearest package that holds a file, below the project's root. */
+export function packageFinder(paths: readonly string[]): (file: string) => string | undefined {
+  const packages = new Set(paths.filter((path) => path.endsWith('/package.json')).map((path) => posix.dirname(path)));
+  return (file) => {
+    for (let folder = posix.dirname(file); folder !== '.'; folder = posix.dirname(folder)) {
+      if (packages.has(folder)) return folder;
+    }
+    return undefined;
+  };
+}
