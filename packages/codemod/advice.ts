@@ -1,32 +1,31 @@
 import { posix } from 'node:path';
-import { isRelative, libraryNamed, type Site } from '../detector';
+import { DROP_INS, isRelative, libraryNamed, type Site } from '../detector';
 import type * as Hermetic from '../hermetic';
 
-export const DROP_INS = new Set(['spawn', 'spawnSync', 'exec', 'execSync', 'execFile', 'execFileSync', 'fork']);
+/** The adapter for a library that has none of its own. */
+export const ANY_LIBRARY = 'wrapSpawner';
 
-/** The name of the builder's adapter for a spawner module, if it has one. */
+/** The name of the builder's adapter for a spawner module. Undefined for child_process, which has drop-ins. */
 export function adapterOf(module: string): string | undefined {
   const library = libraryNamed(module);
   if (library?.name === 'child_process') return undefined;
   // A run that has nothing to report does not need the builder.
   const { ADAPTERS } = require('../hermetic') as typeof Hermetic;
-  return library && ADAPTERS.find((adapter) => libraryNamed(adapter.library) === library)?.name;
+  const own = library && ADAPTERS.find((adapter) => libraryNamed(adapter.library ?? '') === library);
+  return own?.name ?? ANY_LIBRARY;
 }
 
 /** What to write instead, in the module syntax of the site's own file. */
 export function adviceFor(site: Site, builder: string, text: string): string {
   if (site.kind === 'ambient-env') {
-    return 'Pass only the variables that the child needs, such as env: { CI: process.env.CI }.';
+    return "Pass only the variables that the child needs, such as env: { CI: process.env.CI }, or copy the builder's env() instead.";
   }
-  const library = libraryNamed(site.module);
-  const dropIn = library && DROP_INS.has(site.api) ? site.api : 'spawn';
   const adapter = adapterOf(site.module);
-  const name = adapter ?? (library?.recipe && 'env') ?? library?.replacement ?? dropIn;
+  const name = adapter ?? (DROP_INS.has(site.api) ? site.api : 'spawn');
   const specifier = `'${builderSpecifier(builder, site.file, text)}'`;
   const statement = isCommonJs(site.file, text)
     ? `const { ${name} } = require(${specifier})`
     : `import { ${name} } from ${specifier}`;
-  if (library?.recipe) return `Give it a box's environment: ${statement}, and ${library.recipe}`;
   return adapter ? `Wrap ${site.module} with the builder: ${statement}` : `Use the builder: ${statement}`;
 }
 

@@ -1,4 +1,4 @@
-import type { Analysis, Finding } from '../detector';
+import { DROP_INS, type Analysis, type Finding } from '../detector';
 import {
   isAccess,
   isAssignment,
@@ -11,7 +11,6 @@ import {
   ts,
   unwrap,
 } from '../syntax';
-import { DROP_INS } from './advice';
 import { canRedirect, loadsOf, type Load } from './loads';
 import type { Rewrite, Split } from './rewrite';
 

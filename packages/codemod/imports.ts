@@ -1,13 +1,16 @@
-import type { Analysis } from '../detector';
+import { DROP_INS, type Analysis } from '../detector';
 import { literalText, ts, type References } from '../syntax';
 import { builderSpecifier, isCommonJs } from './advice';
 import type { Editor } from './editor';
+import { hasExports, isOwnFile } from './loads';
 
 /** What the edits need from the builder, and what they no longer need from elsewhere. */
 export class Imports {
   readonly specifier: string;
   readonly isCommonJs: boolean;
   private readonly leading: ts.Statement[];
+  /** In an import cycle, that file may call this one before any later import has loaded. */
+  private readonly firstOwnImport: ts.Statement | undefined;
   private readonly names = new Map<string, string>();
   private readonly moved: ts.ImportSpecifier[] = [];
   private readonly constants: string[] = [];
@@ -25,6 +28,11 @@ export class Imports {
     this.isCommonJs = !ts.isExternalModule(analysis.source) && isCommonJs(analysis.file, text);
     const end = statements.findIndex((each) => !isImport(each) && !isDirective(each));
     this.leading = statements.slice(0, end < 0 ? undefined : end);
+    const importsOwnFile = (each: ts.Statement): boolean =>
+      ts.isImportDeclaration(each) &&
+      !each.importClause?.phaseModifier &&
+      isOwnFile(literalText(each.moduleSpecifier) ?? '');
+    this.firstOwnImport = hasExports(analysis.source) ? this.leading.find(importsOwnFile) : undefined;
   }
 
   /** The local name of a builder export. `near` is where it is used. */
@@ -36,6 +44,10 @@ export class Imports {
     const local = existing?.name.text ?? this.names.get(name) ?? this.references.fresh(wanted);
     if (!existing) this.names.set(name, local);
     return local;
+  }
+
+  needed(): string[] {
+    return [...this.names.keys()].filter((name) => !DROP_INS.has(name));
   }
 
   /** The local name of the whole builder. */
@@ -63,7 +75,7 @@ export class Imports {
     const needed = [...this.names].map(([name, local]) => (name === local ? name : `${name}${renaming} ${local}`));
     const redirected = this.existing()
       ? undefined
-      : this.moved.map(({ parent }) => parent).find((list) => this.movesWhole(list));
+      : this.moved.map(({ parent }) => parent).find((list) => this.movesWhole(list) && !this.isAfterOwnFile(list));
     if (redirected) editor.replaceString(redirected.parent.parent.moduleSpecifier, this.specifier);
     const leaving = this.moved.filter(({ parent }) => parent !== redirected);
     const items = [...leaving.map((each) => each.getText()), ...needed];
@@ -107,16 +119,16 @@ export class Imports {
     );
     if (last) {
       const after = staying.find((each) => each === near) ?? lastPackage ?? last;
-      for (const code of statements) editor.addAfter(after, code);
+      const { firstOwnImport } = this;
+      for (const code of statements) {
+        if (firstOwnImport && firstOwnImport.pos <= after.pos) editor.addBefore(firstOwnImport, code);
+        else editor.addAfter(after, code);
+      }
       constants.forEach((code, index) => editor.addAfter(last, index === 0 ? editor.lineEnd + code : code));
       return;
     }
     const first = source.statements.find((each) => !isDirective(each) && !removed.has(each));
-    const isAmongLoads =
-      near &&
-      source.statements.every((each) => each.pos > near.pos || isDirective(each) || ts.isVariableStatement(each));
-    const before = isAmongLoads && constants.length === 0 && near ? near : first;
-    if (before) for (const code of [...statements, ...constants]) editor.addBefore(before, code);
+    if (first) for (const code of [...statements, ...constants]) editor.addBefore(first, code);
   }
 
   /** Removes the specifiers that moved or lost their last use, and gives the statements that went with them. */
@@ -143,6 +155,10 @@ export class Imports {
     return removed;
   }
 
+  private isAfterOwnFile({ pos }: ts.Node): boolean {
+    return this.firstOwnImport !== undefined && this.firstOwnImport.pos < pos;
+  }
+
   private movesWhole(list: ts.NamedImports): boolean {
     return !list.parent.name && list.elements.every((each) => this.moved.includes(each));
   }
@@ -164,7 +180,7 @@ export class Imports {
   }
 }
 
-/** The names that an import, or a lone `const … = require(…)`, binds. */
+/** The names that an import, or a lone declaration from `require(…)` or `process`, binds. */
 function boundNames(statement: ts.Statement): {
   whole: ts.Identifier[];
   list?: ts.NodeArray<ts.ImportSpecifier | ts.BindingElement>;
@@ -179,7 +195,8 @@ function boundNames(statement: ts.Statement): {
   }
   const [only, other] =
     ts.isVariableStatement(statement) && !statement.modifiers ? statement.declarationList.declarations : [];
-  if (!only || other || !/^require\([^()]*\)$/.test(only.initializer?.getText() ?? '')) return { whole: [] };
+  if (!only || other || !/^(?:require\([^()]*\)|process(?:\.env)?)$/.test(only.initializer?.getText() ?? ''))
+    return { whole: [] };
   return ts.isIdentifier(only.name)
     ? { whole: [only.name] }
     : { whole: [], list: ts.isObjectBindingPattern(only.name) ? only.name.elements : undefined };

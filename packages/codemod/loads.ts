@@ -1,5 +1,5 @@
-import type { Analysis } from '../detector';
-import { calleeOf, lastName, literalText, ts } from '../syntax';
+import { isRelative, type Analysis } from '../detector';
+import { calleeOf, hasModifier, lastName, literalText, ts } from '../syntax';
 
 export type Load =
   | { type: 'import'; node: ts.ImportDeclaration; specifier: ts.Node }
@@ -38,4 +38,24 @@ export function isLoading(analysis: Analysis, call: ts.CallExpression): boolean 
 /** Whether the load would take the builder's name in place of its own. */
 export function canRedirect({ type, node, specifier }: Load): boolean {
   return literalText(specifier) !== undefined && (type !== 'call' || lastName(calleeOf(node)) !== 'getBuiltinModule');
+}
+
+/** Going by this file alone: it exports something, and imports something that may be the project's own. */
+export function mayBeInCycle({ source }: Analysis): boolean {
+  return (
+    hasExports(source) &&
+    source.statements.some((each) => isOwnFile(literalText((each as ts.ImportDeclaration).moduleSpecifier) ?? ''))
+  );
+}
+
+export function hasExports({ statements }: ts.SourceFile): boolean {
+  return statements.some(
+    (each) =>
+      ts.isExportDeclaration(each) || ts.isExportAssignment(each) || hasModifier(each, ts.SyntaxKind.ExportKeyword),
+  );
+}
+
+/** A path, or one of the usual aliases. */
+export function isOwnFile(specifier: string): boolean {
+  return isRelative(specifier) || /^(?:[#~]|@\/)/.test(specifier);
 }

@@ -1,131 +1,84 @@
 import type { Config } from '../config';
-import {
-  analysisOf,
-  isRelative,
-  modulePath,
-  type Analysis,
-  type DetectorOptions,
-  type EnvWrite,
-  type Finding,
-  type Site,
-} from '../detector';
-import { groupBy } from '../io';
-import { References, type ts } from '../syntax';
+import { analysisOf, type Analysis, type EnvWrite, type Finding, type Site } from '../detector';
+import { References } from '../syntax';
 import { rewriteWithAdapter } from './adapters';
-import { adapterOf } from './advice';
 import { rewriteChildProcess } from './child-process';
-import { hasClosedEnv, hasNoEnv } from './closed-env';
 import { Editor } from './editor';
 import { applyEdits, editBetween, shiftEnds, type Edit } from './edits';
-import { removeEnvCopies } from './env-copies';
+import { rewriteEnvCopies } from './env-copies';
+import { FilePlan } from './file-plan';
 import { Imports } from './imports';
 import { lostVariables } from './lost-variables';
-import { obstacleTo, REASONS, runsAsText, type Reason } from './obstacles';
+import { OBSTACLES, type Obstacle } from './reasons';
+import type { Surroundings } from './surroundings';
 import { withTidyImports } from './tidy-imports';
 
 export interface Migration {
   edits: Edit[];
   migrated: Site[];
-  left: { site: Site; reason: Reason }[];
+  left: ({ site: Site } & Obstacle)[];
   /** What the file sets in its own environment. */
   envWrites: EnvWrite[];
-  /** Migrated calls whose `env` was all that the child got. It now gets the box's variables too, and those that tests set. */
-  opened: Site[];
-  /** Migrated calls of child_process that name no `env`, in a file that sets variables. */
-  inheriting: Site[];
+  /** Migrated calls whose written-out `env` has no HOME. Their children now get the box's. */
+  homeless: Site[];
+  /** The names that the edits import from the builder, besides child_process's. */
+  needs: string[];
 }
 
-const NOTHING_TO_DO: Migration = { edits: [], migrated: [], left: [], envWrites: [], opened: [], inheriting: [] };
+const NOTHING_TO_DO: Migration = { edits: [], migrated: [], left: [], envWrites: [], homeless: [], needs: [] };
 
 /**
  * The edits that move a file's sites to the builder. Allowed sites stay raw. The detector judges each attempt, so the
- * result parses and has no site that the text did not have. `obstacleElsewhere` gives a reason, found in other
- * files, why a module's sites must stay.
+ * result parses and has no site that the text did not have.
  */
 export function migrate(
   text: string,
   file: string,
-  options: Config,
+  config: Config,
   isAllowed: (site: Site) => boolean,
-  obstacleElsewhere: (module: string) => Reason | undefined = () => undefined,
+  surroundings: Surroundings = {},
 ): Migration {
-  const analysis = analysisOf(text, file, options);
+  const analysis = analysisOf(text, file, config);
   if (!analysis) return NOTHING_TO_DO;
-  const references = new References(analysis.nodes, analysis.bindings);
   const sites = new Map(analysis.findings().map((finding) => [finding, analysis.siteOf(finding)]));
   const candidates = [...sites].filter(([, site]) => !isAllowed(site)).map(([finding]) => finding);
-  const stuck = new Map<Finding, Reason>();
-  const isBuilder = isRelative(options.builder) && modulePath(options.builder) === modulePath(file);
-  for (const [module, findings] of groupBy(
-    candidates.filter(({ kind }) => kind !== 'ambient-env'),
-    (finding) => finding.module,
-  )) {
-    const obstacle = isBuilder
-      ? REASONS.builder
-      : (obstacleTo(analysis, references, module) ?? obstacleElsewhere(module));
-    if (obstacle) for (const finding of findings) stuck.set(finding, obstacle);
-  }
-
-  for (const finding of candidates) {
-    if (analysis.source.text !== text) stuck.set(finding, REASONS.foreignSyntax);
-    if (!stuck.has(finding) && runsAsText(references, finding.node)) stuck.set(finding, REASONS.asText);
-  }
+  const plan = new FilePlan(analysis, config.builder, [...sites.keys()], candidates, surroundings);
+  if (analysis.source.text !== text) for (const finding of candidates) plan.leave(finding, OBSTACLES.foreignSyntax);
+  const sitesOf = (findings: Finding[]): Site[] => findings.flatMap((finding) => sites.get(finding) ?? []);
+  const left = (): Migration['left'] =>
+    [...sites].flatMap(([finding, site]) => {
+      const obstacle = plan.stuck.get(finding);
+      return obstacle ? { site, reason: obstacle.reason, remedy: obstacle.remedy } : [];
+    });
 
   for (;;) {
-    const moving = candidates.filter((finding) => !stuck.has(finding));
-    const left = (): Migration['left'] =>
-      [...sites].flatMap(([finding, site]) =>
-        stuck.has(finding) ? { site, reason: stuck.get(finding) ?? REASONS.unsafe } : [],
-      );
+    const { moving, modules, envUses, overlayCalls, homeless } = plan.next();
     if (moving.length === 0) return { ...NOTHING_TO_DO, left: left() };
-    const edits = attempt(analysis, options, moving, [...sites.keys()]);
-    const after = analysisOf(applyEdits(text, edits), file, options);
-    const failures = failuresOf(after, edits, moving, sites);
-    for (const [finding, reason] of failures) stuck.set(finding, reason);
-    if (!after || failures.length > 0) continue;
-    const envWrites = lostVariables(analysis.envWrites(), options.preserve);
-    const sitesWhere = (isWanted: (finding: Finding) => boolean): Site[] =>
-      moving.filter(isWanted).flatMap((finding) => sites.get(finding) ?? []);
-    const setsLater = envWrites.some(({ isAtLoad }) => !isAtLoad);
-    return {
-      edits: [editBetween(text, withTidyImports(after, options.builder))],
-      migrated: sitesWhere(() => true),
-      left: left(),
-      envWrites,
-      opened: sitesWhere((finding) => hasClosedEnv(analysis, finding, setsLater)),
-      inheriting: sitesWhere((finding) => envWrites.length > 0 && hasNoEnv(analysis, finding)),
-    };
-  }
-}
+    const editor = new Editor(analysis.source);
+    const references = new References(analysis.nodes, analysis.bindings);
+    const imports = new Imports(analysis, editor, references, config.builder);
+    const rewrite = { analysis, editor, references, imports };
+    for (const { method, ...split } of modules) {
+      if (method.form === 'swap') rewriteChildProcess(rewrite, split);
+      else rewriteWithAdapter(rewrite, split, method);
+    }
+    rewriteEnvCopies(rewrite, envUses, overlayCalls);
+    imports.finish();
 
-function attempt(analysis: Analysis, options: DetectorOptions, moving: Finding[], all: Finding[]): Edit[] {
-  const editor = new Editor(analysis.source);
-  const references = new References(analysis.nodes, analysis.bindings);
-  const rewrite = { analysis, editor, references, imports: new Imports(analysis, editor, references, options.builder) };
-  const isMoving = new Set(moving);
-  const hermeticCalls = new Set(moving.map(({ node }) => node));
-  for (const [module, findings] of groupBy(
-    all.filter(({ kind }) => kind !== 'ambient-env'),
-    (finding) => finding.module,
-  )) {
-    const split = {
-      module,
-      moving: findings.filter((each) => isMoving.has(each)),
-      staying: findings.filter((each) => !isMoving.has(each)),
+    const edits = editor.finish();
+    const after = analysisOf(applyEdits(text, edits), file, config);
+    const failures = failuresOf(after, edits, moving, sites);
+    plan.learnFrom(failures);
+    if (!after || failures.length > 0) continue;
+    return {
+      edits: [editBetween(text, withTidyImports(after, config.builder))],
+      migrated: sitesOf(moving),
+      left: left(),
+      envWrites: lostVariables(analysis.envWrites(), config.preserve),
+      homeless: sitesOf(homeless),
+      needs: imports.needed(),
     };
-    if (split.moving.length === 0) continue;
-    const adapter = adapterOf(module);
-    if (adapter) rewriteWithAdapter(rewrite, split, adapter);
-    else rewriteChildProcess(rewrite, split);
-    // Options also reach a spawn through `execa({ env })`.
-    const isConfiguring = (node: ts.Node): boolean =>
-      analysis.meaningsOf(node).some((value) => value.type === 'spawner' && value.module === module);
-    if (adapter && split.staying.length === 0)
-      for (const node of analysis.configuringCalls()) if (isConfiguring(node)) hermeticCalls.add(node);
   }
-  removeEnvCopies(rewrite, hermeticCalls);
-  rewrite.imports.finish();
-  return editor.finish();
 }
 
 /** The sites that an attempt failed to move, with the reason. If the fault lies elsewhere, that is all of them. */
@@ -134,9 +87,9 @@ function failuresOf(
   edits: Edit[],
   moving: Finding[],
   sites: Map<Finding, Site>,
-): [Finding, Reason][] {
-  const everything = (reason: Reason): [Finding, Reason][] => moving.map((finding) => [finding, reason]);
-  if (!after) return everything(REASONS.unsafe);
+): [Finding, Obstacle][] {
+  const everything = (obstacle: Obstacle): [Finding, Obstacle][] => moving.map((finding) => [finding, obstacle]);
+  if (!after) return everything(OBSTACLES.unsafe);
   const remaining = after.findings();
   const inOrder = [...sites.keys()].sort((a, b) => a.node.end - b.node.end);
   const ends = shiftEnds(
@@ -145,13 +98,13 @@ function failuresOf(
   );
   const byEnd = new Map(inOrder.map((finding, at) => [ends[at], finding]));
   const isMoving = new Set(moving);
-  const failures: [Finding, Reason][] = [];
+  const failures: [Finding, Obstacle][] = [];
   const unexplained: Finding[] = [];
   let untouched = 0;
   for (const finding of remaining) {
     const original = byEnd.get(finding.node.end);
     if (original && isMoving.has(original))
-      failures.push([original, finding.kind === 'ambient-env' ? REASONS.envCopy : REASONS.indirect]);
+      failures.push([original, finding.kind === 'ambient-env' ? OBSTACLES.sharedCopy : OBSTACLES.indirect]);
     else if (original && sites.get(original)?.fingerprint === after.siteOf(finding).fingerprint) untouched++;
     else unexplained.push(finding);
   }
@@ -159,9 +112,9 @@ function failuresOf(
   if (unexplained.length === 0 && untouched === sites.size - moving.length) return [];
   return everything(
     unexplained.some(({ kind }) => kind === 'ambient-env')
-      ? REASONS.envCopy
+      ? OBSTACLES.sharedCopy
       : unexplained.length > 0
-        ? REASONS.unsafe
-        : REASONS.indirect,
+        ? OBSTACLES.unsafe
+        : OBSTACLES.indirect,
   );
 }

@@ -1,34 +1,14 @@
 import type { Analysis } from '../detector';
 import { calleeOf, enclosingFunction, isAccess, isCallTo, lastName, outermost, ts, type References } from '../syntax';
-import { adapterOf } from './advice';
 import { isLoading } from './loads';
-
-export const REASONS = {
-  mocked: 'the file mocks or patches the spawner, so a faked command would really run',
-  noAdapter: 'the builder has no adapter for this module',
-  envCopy:
-    'its env is a copy of process.env that is also read, passed on or cut down, or that an overlay cannot stand for',
-  indirect: 'the spawner reaches it in a way that cannot be rewritten safely',
-  hoisted: 'a mock factory uses the spawner, and runs before the imports that would replace it',
-  asText: 'its function is turned into text, and runs where the builder is not loaded',
-  foreignSyntax: 'the file has syntax that can be read but not edited, such as Flow types',
-  builder: 'this file is the builder',
-  unsafe: 'the rewritten file would not parse, or would change another site',
-} as const;
-
-/** Completes "Left, because …". */
-export type Reason = string;
 
 const FAKES_MODULES = /mock|stub|replace|fake|intercept/i;
 const INSPECTS_FAKE =
   /^(?:mock|callsFake$|returns$|resolves$|rejects$|yields|calledOnce|calledWith|callCount$|restore$)/;
 
-/** Why none of a module's sites in this file can move. */
-export function obstacleTo(analysis: Analysis, references: References, module: string): Reason | undefined {
-  if (module !== 'child_process' && !adapterOf(module)) return REASONS.noAdapter;
-  const isFaked = analysis.mocksOrPatches(module);
-  if (isFaked || analysis.branches.some((node) => hintsAtFake(analysis, node, module))) return REASONS.mocked;
-  return isUsedByHoistedCode(analysis, references, module) ? REASONS.hoisted : undefined;
+/** Whether a file fakes a module, or treats it as one that something else has faked. */
+export function isFakedIn(analysis: Analysis, module: string): boolean {
+  return analysis.mocksOrPatches(module) || analysis.branches.some((node) => hintsAtFake(analysis, node, module));
 }
 
 /** Whether a function around the node is given to `toString`, to a template or to Playwright's `evaluate`. */
@@ -46,7 +26,7 @@ export function runsAsText(references: References, node: ts.Node): boolean {
 }
 
 /** A runner moves `vi.mock` and its kin above the imports. Their factories may spawn, or call a function that does. */
-function isUsedByHoistedCode(analysis: Analysis, references: References, module: string): boolean {
+export function isUsedByHoistedCode(analysis: Analysis, references: References, module: string): boolean {
   const isHoisted = (node: ts.Node): boolean => isCallTo(node, /^(?:mock|hoisted)$/);
   if (!analysis.branches.some(isHoisted)) return false;
   const reached = new Set<ts.Node>(

@@ -5,6 +5,7 @@ import { isRelative, type Analysis } from '../detector';
 import { lineEndOf } from '../io';
 import { isAccess, literalText, ts, unwrap } from '../syntax';
 import { applyEdits, type Edit } from './edits';
+import { hasExports, isOwnFile } from './loads';
 
 interface Load {
   statement: ts.Statement;
@@ -19,7 +20,13 @@ export function withTidyImports({ source }: Analysis, builder: string): string {
   const { text } = source;
   const loads = leadingLoads(source);
   const ours = loads.filter(({ specifier }) => specifier === builder);
-  const others = loads.filter(({ specifier }) => specifier !== builder);
+  // In an import cycle, one of the project's files may call this one before its later imports have loaded.
+  const firstOwn = hasExports(source)
+    ? loads.findIndex(({ specifier }) => specifier !== builder && isOwnFile(specifier))
+    : -1;
+  const others = loads
+    .slice(0, firstOwn < 0 ? undefined : firstOwn + 1)
+    .filter(({ specifier }) => specifier !== builder);
   // A comment above an import may be about it, or be the file's header.
   const isMovable = ({ statement }: Load): boolean =>
     statement.pos === 0 || !ts.getLeadingCommentRanges(text, statement.pos);
@@ -82,8 +89,7 @@ function leadingLoads(source: ts.SourceFile): Load[] {
       continue;
     if (specifier === undefined) break;
     const hasNoBindings = ts.isImportDeclaration(statement) && !statement.importClause;
-    const isOwn = isRelative(specifier) || /^(?:[#~]|@\/)/.test(specifier);
-    const rank = isOwn
+    const rank = isOwnFile(specifier)
       ? OWN_FILE
       : hasNoBindings
         ? SIDE_EFFECT

@@ -44,7 +44,7 @@ export interface Config extends DetectorOptions {
   include?: string[];
   exclude: Exclusion[];
   allow: Allowance[];
-  /** The variables that children inherit, whether preserved or required. */
+  /** The variables that children inherit, through `preserve`, `require` or `projectSets`. */
   preserve: string[];
   /** The rest of the policy. It leaves out `overrides`, because this object is cached and values are never stored. */
   environment: { changes: 'drop' | 'forward'; deny: readonly string[]; registry: boolean; overridden: string[] };

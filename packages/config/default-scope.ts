@@ -48,6 +48,10 @@ export function isTestPath(path: string): boolean {
   );
 }
 
+export function isInTestFolder(path: string): boolean {
+  return TEST_FOLDER.test(path);
+}
+
 /** The folders on a path that hold inputs to tests, not tests. */
 export function fixtureFoldersOn(path: string): string[] {
   if (!/fixture|snapshot|data/i.test(path)) return [];

@@ -4,6 +4,7 @@ export interface Environment {
   preserve?: readonly string[];
   overrides?: Record<string, string | undefined>;
   require?: readonly string[];
+  projectSets?: readonly string[];
   changes?: 'drop' | 'forward';
   deny?: readonly string[];
   timeout?: number;
@@ -37,7 +38,7 @@ const SETTINGS: Record<string, [isValid: (value: unknown) => boolean, expected: 
   registry: [(value) => typeof value === 'boolean', 'true or false'],
 };
 
-const KEYS = ['preserve', 'overrides', 'require', ...Object.keys(SETTINGS)];
+const KEYS = ['preserve', 'overrides', 'require', 'projectSets', ...Object.keys(SETTINGS)];
 const NAME = /^[^=*\0]+$/;
 
 const CREDENTIAL =
@@ -78,13 +79,23 @@ export function findMalformed(environment: unknown, otherKeys: readonly string[]
     if (environment[key] !== undefined && !isValid(environment[key]))
       return { path: [key], problem: `"${key}" has a wrong value.`, remedy: `Make it ${expected}.` };
   }
-  const { preserve = [], require: required = [], overrides = {} } = environment;
-  return malformedList('preserve', preserve) ?? malformedList('require', required) ?? malformedOverrides(overrides);
+  const { preserve = [], require: required = [], projectSets = [], overrides = {} } = environment;
+  return (
+    malformedList('preserve', preserve) ??
+    malformedList('require', required) ??
+    malformedList('projectSets', projectSets) ??
+    malformedOverrides(overrides)
+  );
 }
 
 /** A variable that children would inherit and must not. A required one that has an override is not inherited. */
-export function findRefused({ preserve = [], require: required = [], overrides = {} }: Environment): Fault | undefined {
-  for (const [key, names] of Object.entries({ preserve, require: required })) {
+export function findRefused({
+  preserve = [],
+  require: required = [],
+  projectSets = [],
+  overrides = {},
+}: Environment): Fault | undefined {
+  for (const [key, names] of Object.entries({ preserve, require: required, projectSets })) {
     for (const [index, name] of names.entries()) {
       if (key === 'require' && overrides[name] !== undefined) continue;
       const refusal = REFUSALS.find(([, pattern]) => pattern.test(name));

@@ -11,7 +11,7 @@ export {
   type HostileConfig,
   type RuntimeAllowance,
 } from './config';
-export { fixtureFoldersOn, isTestPath } from './default-scope';
+export { fixtureFoldersOn, isInTestFolder, isTestPath } from './default-scope';
 export {
   findFault,
   findMalformed,

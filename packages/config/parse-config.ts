@@ -53,7 +53,7 @@ export function withDefaults(file: ConfigFile, document: JsonDocument): Config {
     })),
     builder: file.builder ?? DEFAULT_CONFIG.builder,
     spawners: file.spawners ?? [],
-    preserve: [...(file.environment?.preserve ?? []), ...(file.environment?.require ?? [])],
+    preserve: (['preserve', 'require', 'projectSets'] as const).flatMap((key) => file.environment?.[key] ?? []),
     environment: { changes, deny, registry, overridden: Object.keys(overrides) },
     wrappers: file.wrappers ?? DEFAULT_CONFIG.wrappers,
     runtime: {

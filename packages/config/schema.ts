@@ -73,6 +73,7 @@ const environment = v.strictObject({
   preserve: v.optional(v.pipe(names, v.description('Variables that children inherit, if they are set.'))),
   overrides: v.optional(v.pipe(v.record(v.string(), v.string()), v.description('Variables that every child gets.'))),
   require: v.optional(v.pipe(names, v.description('Variables that children inherit and that must be set.'))),
+  projectSets: described(names, "A box's own variables, such as HOME, that a runner's config or global setup sets."),
   changes: described(v.picklist(['drop', 'forward']), 'Whether children see what tests set in process.env.'),
   deny: described(v.array(v.string()), 'Names of programs that must not run.'),
   timeout: described(v.number(), 'Milliseconds, for every child whose call sets no timeout.'),

@@ -2,6 +2,7 @@ import { isAccess, ts, type Bindings, type Invocation } from '../syntax';
 import { completeFlow, findingsIn } from './analyse';
 import { envWritesIn, type EnvWrite } from './effects/env-writes';
 import { findRawCalls, isCallable } from './finders/calls';
+import { EnvSources, type EnvRoot } from './finders/env-sources';
 import type { Finding } from './finders/finding';
 import { patchesIn } from './finders/patches';
 import type { Flow } from './flow/flow';
@@ -19,6 +20,8 @@ export type Meaning =
       api: string;
       /** Calling it starts a process. */
       isCallable: boolean;
+      /** It groups functions that start one, as dugite's `GitProcess` does. */
+      hasSpawners: boolean;
       /** It carries options, as the result of `execa({ cwd })` does. */
       isConfigured: boolean;
       /** `bind` has fixed its first arguments. */
@@ -67,6 +70,11 @@ export class Analysis {
     return findRawCalls(this.flow).configuring;
   }
 
+  /** The uses of `process.env` that these expressions are made from. */
+  envSources(roots: readonly EnvRoot[]): EnvSources {
+    return new EnvSources(this.flow, roots);
+  }
+
   envWrites(): EnvWrite[] {
     return envWritesIn(this.flow);
   }
@@ -106,5 +114,13 @@ function meaningOf(value: Value): Meaning {
   if (value.type === 'imported') return { type: 'builtin', path: value.specifier };
   if (value.type !== 'spawner') return value;
   const { type, module, api, shape, configuredAt, boundAt } = value;
-  return { type, module, api, isCallable: !!shape.signature, isConfigured: !!configuredAt, isBound: !!boundAt };
+  return {
+    type,
+    module,
+    api,
+    isCallable: !!shape.signature,
+    hasSpawners: !!shape.members,
+    isConfigured: !!configuredAt,
+    isBound: !!boundAt,
+  };
 }

@@ -1,4 +1,4 @@
-import type { Library, Shape } from './shapes';
+import type { Library, Recipe, Shape } from './shapes';
 
 const file: Shape = { signature: 'file' };
 const line: Shape = { signature: 'line' };
@@ -30,50 +30,49 @@ const named = (shape: Shape, ...names: string[]): Record<string, Shape> =>
 const likeNode: Shape = { members: { ...named(file, 'spawn', 'execFile', 'fork'), exec: line } };
 const tapTest: Shape = { callsBackWithModule: true };
 const tap: Shape = { members: { spawn: file, ...named(tapTest, 'test', 'only', 'before', 'beforeEach', 'afterEach') } };
-const AS_OPTION = 'pass { env: env() } as its options';
+const AS_OPTION: Recipe = { option: 'env' };
 
-/** Less common libraries. None has an adapter. */
+/** Less common libraries. `wrapSpawner` is the adapter of each. */
 const OTHERS: Library[] = [
   { name: '@malept/cross-spawn-promise', recipe: AS_OPTION, shape: { members: { spawn: file } } },
   {
-    name: '(?:@expo/spawn-async|await-spawn|spawn-please|cross-spawn-async|tinyspawn)',
+    name: '(?:@expo/spawn-async|await-spawn|cross-spawn-async|tinyspawn)',
     recipe: AS_OPTION,
     shape: file,
   },
+  // Its third argument is its own, and only the fourth goes to Node.
+  { name: 'spawn-please', recipe: { option: 'env', position: 3 }, shape: file },
   { name: '(?:child-process-promise|promisify-child-process)', recipe: AS_OPTION, shape: likeNode },
   { name: 'mz', subpath: 'child_process', recipe: AS_OPTION, shape: likeNode, onlyWith: 'child_process' },
   { name: 'spawndamnit', recipe: AS_OPTION, shape: file },
-  { name: '(?:spawn-command|shell-exec|exec-sh)', replacement: 'exec', shape: { ...line, members: { promise: line } } },
+  { name: '(?:spawn-command|shell-exec|exec-sh)', shape: { ...line, members: { promise: line } } },
   { name: '@jsdevtools/ez-spawn', recipe: AS_OPTION, shape: { members: named(file, 'async', 'sync') } },
   { name: '@actions/exec', recipe: AS_OPTION, shape: { members: named(file, 'exec', 'getExecOutput') } },
   { name: 'teen_process', recipe: AS_OPTION, shape: { members: named(file, 'exec', 'SubProcess') } },
   { name: 'foreground-child', recipe: AS_OPTION, shape: { ...file, members: { foregroundChild: file } } },
   {
     name: '@lerna/child-process',
-    replacement: 'spawn',
     shape: { members: named(file, 'exec', 'execSync', 'spawn', 'spawnStreaming') },
   },
   {
     name: '(?:dax-sh|@david/dax)',
-    recipe: 'call .clearEnv().env(env()) on the command',
+    recipe: { methods: ['clearEnv', 'env'] },
     shape: { ...line, members: { $: line } },
   },
   {
     name: 'simple-git',
-    recipe: 'call .env(env()) on the client',
+    recipe: { methods: ['env'] },
     shape: { ...opaque, members: named(opaque, 'simpleGit', 'gitP') },
   },
   {
     name: '(?:dugite|@npmcli/git)',
-    replacement: 'execFile',
     shape: {
       members: { ...named(opaque, 'exec', 'spawn', 'clone'), GitProcess: { members: named(opaque, 'exec', 'spawn') } },
     },
   },
-  { name: '@npmcli/run-script', replacement: 'exec', shape: opaque },
+  { name: '@npmcli/run-script', shape: opaque },
   {
     name: '(?:nypm|@antfu/install-pkg)',
-    replacement: 'execFile',
     shape: {
       members: named(
         opaque,
@@ -88,22 +87,21 @@ const OTHERS: Library[] = [
   },
   {
     name: '(?:concurrently|npm-run-all2?)',
-    replacement: 'spawn',
     shape: { ...opaque, members: { concurrently: opaque } },
   },
   { name: 'coffee', recipe: AS_OPTION, shape: { members: named(file, 'fork', 'spawn') } },
   {
     name: 'cli-testing-library',
-    recipe: 'pass { spawnOpts: { env: env() } } as its options',
+    recipe: { option: 'spawnOpts' },
     shape: { members: { render: file } },
   },
-  { name: '(?:nixt|clet)', replacement: 'spawn', shape: { ...opaque, members: { runner: opaque } } },
+  { name: '(?:nixt|clet)', shape: { ...opaque, members: { runner: opaque } } },
   { name: 'tap', onlyWith: 'spawn', recipe: AS_OPTION, shape: { members: { ...tap.members, t: tap } } },
   {
     name: '@modelcontextprotocol/(?:sdk|client)',
     subpath: '(?:client/)?stdio(?:\\.js)?',
     onlyWith: 'StdioClientTransport',
-    recipe: 'pass env: env() beside its command',
+    recipe: { option: 'env', position: 0 },
     shape: { members: { StdioClientTransport: { signature: 'command-option' } } },
   },
 ];
@@ -124,7 +122,7 @@ const CORE: Library[] = [
       },
     },
   },
-  { name: 'cluster', replacement: 'fork', shape: { members: { fork: { signature: 'none' } } } },
+  { name: 'cluster', shape: { members: { fork: { signature: 'none' } } } },
   {
     // One row, because safe-execa is often installed under the name execa.
     name: '(?:safe-)?execa',
@@ -150,13 +148,13 @@ const CORE: Library[] = [
     shape: { members: { spawn: file, fork: file, createTerminal: file } },
   },
   { name: 'cross-spawn', shape: { ...file, members: { spawn: file, sync: file } } },
-  { name: 'nano-spawn', replacement: 'spawn', shape: piping },
+  { name: 'nano-spawn', shape: piping },
   {
     name: 'tinyexec',
     shape: { members: { x: piping, exec: piping, xSync: file, execSync: file, ExecProcess: startsLater } },
   },
   { name: 'zx', globalsEntry: 'globals', shape: { members: { $: dollar } } },
-  { name: 'shelljs', replacement: 'execSync', globalsEntry: 'global', shape: shellString },
+  { name: 'shelljs', globalsEntry: 'global', shape: shellString },
   { name: '@npmcli/promise-spawn', recipe: AS_OPTION, shape: { ...file, members: { open: line } } },
   { name: 'bun', global: 'Bun', shape: { members: { spawn: argv, spawnSync: argv, $: bunShell } } },
   {
@@ -185,3 +183,6 @@ export function libraryNamed(name: string): Library | undefined {
 
 /** Stands for every spawner: rewire and its kin can replace any variable of the module that they load. */
 export const ANY_SPAWNER = '*';
+
+/** The functions of child_process that the builder has too. */
+export const DROP_INS = new Set(['spawn', 'spawnSync', 'exec', 'execSync', 'execFile', 'execFileSync', 'fork']);

@@ -1,17 +1,18 @@
 // From one file's text to its sites and its summary. A result depends on the text and the config alone. Importing this
 // does not load the parser.
 export type { Analysis, Meaning } from './analysis';
-export { ANY_SPAWNER, CATALOGUE, libraryNamed } from './catalogue';
+export { ANY_SPAWNER, CATALOGUE, DROP_INS, libraryNamed } from './catalogue';
 export { analysisOf, detect, linksOf, processCallsIn, summarise } from './detect';
 export type { ProcessCall } from './effects/process-calls';
 export type { EnvWrite } from './effects/env-writes';
 export type { LinkedCall, Links, Reference, SitePlace, Thing } from './effects/links';
 export type { Summary } from './effects/summary';
+export type { EnvRoot, EnvSource, EnvSources } from './finders/env-sources';
 export type { Finding } from './finders/finding';
 export { commandsIn, type ShellCommand, type ShellWord } from './identity/shell-line';
 export { identifyModule, isRelative, modulePath } from './modules';
 export { nameOf } from './names';
-export { namesSpawner } from './prefilter';
+export { mayMockChildProcess, mayUseBuilder, namesSpawner } from './prefilter';
 export {
   pastLimit,
   type CustomSpawner,

@@ -37,6 +37,16 @@ export function namesSpawner(text: string, options: DetectorOptions): boolean {
   return spellingsOf(text).some((each) => mentions(each, options));
 }
 
+export function mayUseBuilder(text: string, { builder }: DetectorOptions): boolean {
+  return text.includes(DEFAULT_BUILDER) || (builder !== DEFAULT_BUILDER && mayImport(text, builder));
+}
+
+export function mayMockChildProcess(text: string): boolean {
+  return (
+    text.includes('child_process') && /(?:[mM]ock|[mM]odule)\(\s*(?:import\()?['"`](?:node:)?child_process/.test(text)
+  );
+}
+
 function spellingsOf(text: string): string[] {
   return [
     text,
@@ -55,7 +65,7 @@ function mentions(text: string, options: DetectorOptions): boolean {
       ({ module, formerPath }) => mayImport(text, module) || (!!formerPath && mayImport(text, formerPath)),
     ) ||
     // A builder call is a site only when it is given the environment.
-    (text.includes('env') && (text.includes(DEFAULT_BUILDER) || mayImport(text, options.builder)))
+    (text.includes('env') && mayUseBuilder(text, options))
   );
 }
 

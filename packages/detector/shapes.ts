@@ -38,11 +38,15 @@ export interface Library {
   subpath?: string;
   /** For a library that mostly does other things: a word that every file which spawns with it must have. */
   onlyWith?: string;
-  /** The builder export to use where there is no adapter. Without it, the API has a drop-in of its own name. */
-  replacement?: string;
-  /** How to give the library a box's whole environment, in code that has imported `env`. */
-  recipe?: string;
+  recipe?: Recipe;
 }
+
+/** Where a library takes a child's whole environment. A call that gives the builder's `env()` there needs no adapter. */
+export type Recipe =
+  /** `env` itself, or the option that holds it. Without a `position`, the options are the first object among the arguments. */
+  | { option: string; position?: number }
+  /** The methods to call on the result. */
+  | { methods: string[] };
 
 export function memberShape(shape: Shape, name: string): Shape | undefined {
   return shape.members && Object.hasOwn(shape.members, name) ? shape.members[name] : shape.otherMembers;

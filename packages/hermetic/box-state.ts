@@ -1,7 +1,9 @@
 import { errorCode, realFs as fs, realPaths, realProcess } from '../io';
-import { activeTracer, describeLeaks, endSurvivors, runSteps, runStepsSync, type Leak, type Steps } from '../processes';
+import { describeLeaks, endSurvivors, runSteps, runStepsSync, type Leak, type Steps } from '../processes';
 import { BoxChildren } from './box-children';
 import { PLATFORM, randomId } from './builtins';
+import { ChildEnvironment, overridesIn, valuesOf, type EnvMeaning } from './child-environment';
+import { MACHINE } from './copies';
 import { assertNotDenied, writeShadows } from './deny';
 import { makeFolder, removeEmptyRunFolders, removeFolder } from './folders/lifetime';
 import { prepareFolder } from './folders/prepare';
@@ -9,23 +11,17 @@ import { protectProjectInstall } from './folders/project-install';
 import { registrySettings, writeRegistryFiles } from './folders/registry';
 import { linkToolHomes, sharedCacheRoot } from './folders/shared-caches';
 import { shorterTempThan, systemTempOf } from './folders/temp';
-import { EVERYWHERE } from './layers/allowlist';
-import { forwardable } from './layers/changes';
-import { compose, DENIED_LOG, type Variable } from './layers/compose';
+import { DENIED_LOG, type Variable } from './layers/compose';
 import type { Context } from './layers/context';
-import { inheritedByBox, overlayOf } from './overlay';
-import { changedVariables, MACHINE, parentEnvironment, stateOfParent } from './parent';
-import { assertRequirementsMet, extendPolicy, type FullPolicy } from './policy';
+import { parentEnvironment, stateOfParent } from './parent';
+import { assertRequirementsMet, extendPolicy, layPolicyOver, NO_POLICY, type FullPolicy } from './policy';
 import { projectPolicy } from './project-policy';
-import { envFileVariables } from './runner-variables';
-import type { Layer, Overlay, Policy } from './types';
+import type { Overlay, Policy } from './types';
 
 const { join } = realPaths;
 
 // A test often kills its server just before it ends.
 const GRACE_MS = 300;
-const READ_AT_EACH_SPAWN: Layer[] = ['allowlist', 'preserve'];
-const FROM_THE_PROJECT: Layer[] = ['preserve', 'changes', 'overrides', 'call'];
 
 export interface BoxOptions {
   /** The default box outlives any one test, so it ignores a TMPDIR that a test has stubbed. */
@@ -39,10 +35,12 @@ export class BoxState {
   readonly id = randomId(8);
   readonly policy: FullPolicy;
   readonly children: BoxChildren;
+  readonly childEnvironment: ChildEnvironment;
   /** The test worker lives in it, so disposing of it ends its processes and keeps its folders. */
   holdsWorker = false;
   private readonly context: Omit<Context, 'parent'>;
-  private readonly fromEnvFiles: Overlay;
+  /** The policy that code gave this box and those that it extends, without the config's. */
+  private readonly boxPolicy: FullPolicy;
   private readonly folders: string[] = [];
   private readonly extensions = new Set<BoxState>();
   private last: { state: string; environment: Record<string, string>; tmp: string } | undefined;
@@ -56,10 +54,12 @@ export class BoxState {
     private readonly sharedLog: string | undefined,
     private readonly outer?: BoxState,
   ) {
-    this.policy = {
-      ...extendPolicy(general, specific, outer ? 'extend' : 'createHermetic'),
-      // As in a call's `env`, a copy of `process.env` counts only for its differences.
-      overrides: { ...general.overrides, ...overlayOf(specific.overrides, parentEnvironment(), []) },
+    const checked = extendPolicy(general, specific, outer ? 'extend' : 'createHermetic');
+    const overrides = overridesIn(specific.overrides);
+    this.policy = { ...checked, overrides: { ...general.overrides, ...overrides } };
+    this.boxPolicy = {
+      ...layPolicyOver(outer?.boxPolicy ?? NO_POLICY, { ...specific, overrides }),
+      registry: checked.registry,
     };
     this.children = new BoxChildren(this.id, outer?.children);
     // A test may have replaced `process.env` with one that lacks the user's home.
@@ -71,13 +71,7 @@ export class BoxState {
       this.removeFolders();
       throw error;
     }
-    const own = compose({ ...this.context, parent: machine }, this.policy, {});
-    const byName = new Map(own.map((variable) => [variable.name, variable]));
-    this.fromEnvFiles = this.policy.changes === 'forward' ? envFileVariables((name) => byName.has(name)) : {};
-    inheritedByBox.set(this.id, (name, value) => {
-      const variable = byName.get(name);
-      return variable !== undefined && (variable.value === value || READ_AT_EACH_SPAWN.includes(variable.layer));
-    });
+    this.childEnvironment = new ChildEnvironment(this.context, this.policy, this.boxPolicy);
   }
 
   static create(policy: Policy, { isDefault, hasOwnLog }: BoxOptions): BoxState {
@@ -118,29 +112,20 @@ export class BoxState {
     return extension;
   }
 
-  variables(envs: readonly unknown[]): Variable[] {
+  variables(envs: readonly unknown[], meaning: EnvMeaning = 'overlay'): Variable[] {
     this.assertOpen();
-    const { context, policy } = this;
-    const parent = parentEnvironment();
+    const { root, shortRoot = root } = this.context;
     // A test may have removed the temp folder with all that was in it.
-    if (!fs.existsSync(this.tmp)) prepareFolder(context.root, context.shortRoot ?? context.root, MACHINE);
-    const inherited = [...EVERYWHERE, 'NODE_OPTIONS', ...policy.preserve];
-    const call: Overlay = Object.assign({}, ...envs.map((env) => overlayOf(env, parent, inherited)));
-    const changes =
-      policy.changes === 'forward' ? forwardable({ ...this.fromEnvFiles, ...changedVariables() }, MACHINE) : undefined;
-    const variables = compose({ ...context, parent, changes }, policy, call);
-    activeTracer()?.boxGives(
-      variables.filter(({ layer }) => !FROM_THE_PROJECT.includes(layer)).map(({ name, value }) => `${name}=${value}`),
-    );
-    return variables;
+    if (!fs.existsSync(this.tmp)) prepareFolder(root, shortRoot, MACHINE);
+    return this.childEnvironment.variables(envs, meaning);
   }
 
   /** Most spawns give no `env` and follow no change, so the last result is kept for as long as that holds. */
-  environment(envs: readonly unknown[]): Record<string, string> {
+  environment(envs: readonly unknown[], meaning?: EnvMeaning): Record<string, string> {
     const state = envs.every((env) => env === undefined) ? stateOfParent() : undefined;
     if (state !== undefined && state === this.last?.state && this.isOpen && fs.existsSync(this.last.tmp))
       return { ...this.last.environment };
-    const environment = Object.fromEntries(this.variables(envs).map(({ name, value }) => [name, value]));
+    const environment = valuesOf(this.variables(envs, meaning));
     if (state !== undefined) this.last = { state, environment: { ...environment }, tmp: this.tmp };
     return environment;
   }

@@ -6,6 +6,7 @@ import type { DropIns, Overlay } from './types';
 
 const PROMISIFY = Symbol.for('nodejs.util.promisify.custom');
 const NAMES = ['spawn', 'spawnSync', 'exec', 'execSync', 'execFile', 'execFileSync', 'fork'] as const;
+const UNPATCHED = { ...childProcess };
 
 /** Node's own functions do the work, so every overload, error and result is Node's. */
 export function dropIns(box: Spawning): DropIns {
@@ -45,4 +46,11 @@ export function dropIns(box: Spawning): DropIns {
     return Object.defineProperty(hermetic, 'name', { value: name });
   };
   return Object.fromEntries(NAMES.map((name) => [name, dropIn(name)])) as unknown as DropIns;
+}
+
+/** The drop-in for one of child_process's own functions, plain or promisified. Undefined for any other, such as a fake. */
+export function dropInFor(original: Callable, box: Spawning): Callable | undefined {
+  const name = NAMES.find((each) => [UNPATCHED[each], Reflect.get(UNPATCHED[each], PROMISIFY)].includes(original));
+  const dropIn = name && dropIns(box)[name];
+  return dropIn && ((original === (UNPATCHED[name] as unknown) ? dropIn : Reflect.get(dropIn, PROMISIFY)) as Callable);
 }

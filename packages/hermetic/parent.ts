@@ -1,6 +1,7 @@
-// The environment of this process: what the machine gave it, what tests have changed, and entering a box.
+// The environment of this process: what tests have changed in it, and entering a box.
 import { realProcess } from '../io';
 import { randomId, shared } from './builtins';
+import { hasCopyOfMachine, MACHINE } from './copies';
 import type { Overlay } from './types';
 
 interface Frame {
@@ -12,31 +13,35 @@ interface Frame {
   changes: Overlay;
 }
 
-const SWITCH = /^(?:|0|1|true|false)$/;
-
 const frames = shared<Frame[]>('frames', () => []);
 
-/** The real environment when the setup entry, or else the builder, was first loaded. */
-export const MACHINE: Overlay = shared('machine', () => ({ ...realProcess.env }));
+/** For each object that stands in for `process.env` during a library's call, the one that it hides. */
+const hiddenBy = new WeakMap<Overlay, Overlay>();
 
 /** The setup entry sets this. A process that starts with it, as a runner's worker does, has nothing of the machine's. */
 export const FROM_SETUP_ENTRY = 'SPAWN_RATCHET_SETUP';
 
-/** A test may replace `process.env`, and go on using the object that was there. */
-export const FIRST_ENV_OBJECT: Overlay = process.env;
+/** The `process.env` that the test sees. */
+export function testsEnvironment(): Overlay {
+  return hiddenBy.get(process.env) ?? process.env;
+}
+
+/** Whether `process.env` has been cleared of the machine's variables. */
+export function isInBox(): boolean {
+  return frames.length > 0 || MACHINE[FROM_SETUP_ENTRY] !== undefined;
+}
 
 /** `process.env` as it would be had no box been entered. It holds what code has set since, too. */
 export function parentEnvironment(): Overlay {
-  if (frames.length === 0) return process.env;
   return frames.reduceRight<Overlay>(
     (current, { saved: [before], entered }) => ({ ...before, ...differences(entered, current) }),
-    process.env,
+    testsEnvironment(),
   );
 }
 
 /** A text that changes whenever `parentEnvironment` or `changedVariables` would. */
 export function stateOfParent(): string {
-  const { env } = process;
+  const env = testsEnvironment();
   let state = frames.map(({ id }) => id).join();
   for (const name of Object.getOwnPropertyNames(env)) state += `\0${name}=${env[name]}`;
   return state;
@@ -45,22 +50,16 @@ export function stateOfParent(): string {
 /** What the project has set in `process.env`, with undefined for what it has deleted. */
 export function changedVariables(): Overlay {
   const top = frames.at(-1);
-  const changes = differences(top?.entered ?? MACHINE, process.env);
-  if (MACHINE[FROM_SETUP_ENTRY]) return { ...top?.changes, ...changes };
-  // A test that puts back a saved copy brings the machine's values with it.
-  for (const [name, value] of Object.entries(changes))
-    if (value !== undefined && value === MACHINE[name] && !isSwitch(value)) delete changes[name];
+  const changes = differences(top?.entered ?? MACHINE, testsEnvironment());
+  // A test that puts back a copy from before the box brings the machine's values with it.
+  const isRestored = hasCopyOfMachine(changes) || (changes.HOME !== undefined && changes.HOME === MACHINE.HOME);
+  if (isRestored) for (const name in changes) if (changes[name] === MACHINE[name]) delete changes[name];
   return { ...top?.changes, ...changes };
-}
-
-/** A value such as `1` says nothing about a machine, so a project may well set it where the machine has too. */
-export function isSwitch(value: string): boolean {
-  return SWITCH.test(value);
 }
 
 /** Puts this process under an environment, and returns the way back. Overlapping entries may leave in any order. */
 export function enter(environment: Overlay, changes = changedVariables()): () => void {
-  const targets = [...new Set([process.env, realProcess.env])];
+  const targets = [...new Set([testsEnvironment(), realProcess.env])];
   const frame = { id: randomId(4), saved: targets.map((target) => ({ ...target })), entered: environment, changes };
   frames.push(frame);
   for (const target of targets) replaceContents(target, environment);
@@ -70,6 +69,23 @@ export function enter(environment: Overlay, changes = changedVariables()): () =>
     const above = frames[index];
     if (above) above.saved = frame.saved;
     else targets.forEach((target, position) => replaceContents(target, frame.saved[position] ?? {}));
+  };
+}
+
+/**
+ * Shows other variables as `process.env`, and returns the way back. It leaves the real environment alone, so it costs far
+ * less than `enter`. What code sets in the meantime is kept.
+ */
+export function showAsEnvironment(variables: Overlay): () => void {
+  const [hidden, shown] = [process.env, { ...variables }];
+  hiddenBy.set(shown, testsEnvironment());
+  process.env = shown;
+  return () => {
+    if (process.env === shown) process.env = hidden;
+    for (const [name, value] of Object.entries(differences(variables, shown))) {
+      if (value === undefined) delete hidden[name];
+      else hidden[name] = value;
+    }
   };
 }
 

@@ -9,6 +9,7 @@ export const NO_POLICY: FullPolicy = {
   preserve: [],
   overrides: {},
   require: [],
+  projectSets: [],
   changes: 'drop',
   deny: [],
   caches: 'shared',
@@ -18,19 +19,27 @@ export const NO_POLICY: FullPolicy = {
 /** Checks a box's own policy, and lays it over a more general one. `source` says where it was written. */
 export function extendPolicy(general: FullPolicy, specific: Policy, source: string): FullPolicy {
   throwIfFault(findMalformed(specific), source);
-  const policy = {
-    preserve: [...new Set([...general.preserve, ...(specific.preserve ?? [])])],
-    require: [...new Set([...general.require, ...(specific.require ?? [])])],
+  const policy = layPolicyOver(general, specific);
+  // One policy may require a variable that the other overrides.
+  throwIfFault(findRefused(policy), source);
+  return policy;
+}
+
+export function layPolicyOver(general: FullPolicy, specific: Policy): FullPolicy {
+  const united = (key: 'preserve' | 'require' | 'projectSets' | 'deny'): string[] => [
+    ...new Set([...general[key], ...(specific[key] ?? [])]),
+  ];
+  return {
+    preserve: united('preserve'),
+    require: united('require'),
+    projectSets: united('projectSets'),
+    deny: united('deny'),
     overrides: { ...general.overrides, ...specific.overrides },
-    deny: [...new Set([...general.deny, ...(specific.deny ?? [])])],
     changes: specific.changes ?? general.changes,
     timeout: specific.timeout ?? general.timeout,
     caches: specific.caches ?? general.caches,
     registry: specific.registry ?? general.registry,
   };
-  // One policy may require a variable that the other overrides.
-  throwIfFault(findRefused(policy), source);
-  return policy;
 }
 
 export function assertRequirementsMet({ require: required, overrides }: FullPolicy, parent: Overlay): void {

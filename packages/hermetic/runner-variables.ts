@@ -4,9 +4,11 @@ import type * as Threads from 'node:worker_threads';
 import { looksLikeCredential } from '../config';
 import { builtin, realFs, realPaths, realProcess } from '../io';
 import { systemTable } from '../processes';
-import { STARTING_FOLDER } from './builtins';
+import { os, STARTING_FOLDER } from './builtins';
+import { MACHINE } from './copies';
 import { readText } from './folders/files';
-import { isSwitch } from './parent';
+import { HOME_FOLDER } from './layers/fixture';
+import type { FullPolicy } from './policy';
 import type { Overlay } from './types';
 
 const RUNNERS_OWN =
@@ -17,6 +19,7 @@ const DEFINED = /(?<=['"`](?:process|import\.meta)\.env\.)\w+(?=['"`])/g;
 // A project's worker inherits the root config's `env`, and is not told of it.
 const VITEST_VARIABLE = /\b\w+(?=['"]?\s*:)(?<=\benv['"]?\s*:\s*\{[^}]*)/g;
 const AVA_VARIABLE = /\b\w+(?=['"]?\s*:)(?<=environmentVariables['"]?\s*:\s*\{[^}]*)/g;
+const COPIES_MACHINE = /loadEnv|dotenv|(?<!['"`])process\.env\b(?!\.\w+\s*=[^=])/;
 
 const threads = builtin<typeof Threads>('node:worker_threads');
 
@@ -24,28 +27,50 @@ const threads = builtin<typeof Threads>('node:worker_threads');
 export function runnersOwnVariables(): Overlay {
   const isOwn = (name: string): boolean =>
     (RUNNERS_OWN.test(name) && !looksLikeCredential(name)) || (!!vitestWorker() && VITE_VARIABLES.includes(name));
-  return variablesWhere(isOwn);
+  return variablesWhere(process.env, isOwn);
 }
 
-/** What vitest's `env` and `define`, or AVA's `environmentVariables`, set. `isSetByBox` tells a box's own variables. */
-export function configuredVariables(isSetByBox: (name: string) => boolean): Overlay {
-  const configured = configuredNames();
-  if (configured.size === 0) return {};
-  // Such a config may copy the machine's values, as with vite's `loadEnv`.
+/** What the project gave this process before the builder loaded. `isSetByBox` tells a box's own variables. */
+export function variablesSetBeforeLoad(policy: FullPolicy, isSetByBox: (name: string) => boolean): Overlay {
+  return {
+    ...variablesWhere(MACHINE, (name, value) => policy.projectSets.includes(name) && !isInAccountsHome(name, value)),
+    ...envFileVariables(isSetByBox),
+    ...configuredVariables(MACHINE, isSetByBox),
+  };
+}
+
+/** Of a worker's variables, those that vitest's `env` and `define`, or AVA's `environmentVariables`, set. */
+export function configuredVariables(env: Overlay, isSetByBox: (name: string) => boolean): Overlay {
+  const { given, written, texts } = configuredNames();
+  if (given.size + written.size === 0) return {};
   const machine = systemTable().environmentOf(threads.isMainThread ? realProcess.ppid : realProcess.pid);
-  if (!machine)
-    return variablesWhere((name) => configured.has(name) && !isSetByBox(name) && !looksLikeCredential(name));
-  const ambient = new Set(machine);
-  const isWholeCopy = configured.has('PATH') && configured.has('HOME');
-  const mayBeBoth = (name: string, value: string): boolean =>
-    isSwitch(value) && !isWholeCopy && !name.startsWith('VITE_');
-  return variablesWhere(
-    (name, value) => configured.has(name) && (!ambient.has(`${name}=${value}`) || mayBeBoth(name, value)),
-  );
+  const ambient = machine && new Set(machine);
+  // A config may copy the machine's values, as with vite's `loadEnv`. vite itself copies those that start with VITE_.
+  const mayCopy = (given.has('PATH') && given.has('HOME')) || texts.some((text) => COPIES_MACHINE.test(text));
+  return variablesWhere(env, (name, value) => {
+    if (!given.has(name) && !written.has(name)) return false;
+    if (ambient && !ambient.has(`${name}=${value}`)) return true;
+    if (!mayCopy && (written.has(name) || !name.startsWith('VITE_'))) return true;
+    if (looksLikeCredential(name)) return false;
+    if (HOME_FOLDER.test(name)) return !ambient && written.has(name) && !isInAccountsHome(name, value);
+    return written.has(name) || (!ambient && !isSetByBox(name));
+  });
+}
+
+/** Whether a variable leads to the home of the user's account, or to a folder of settings right inside it. */
+function isInAccountsHome(name: string, value: string): boolean {
+  if (!HOME_FOLDER.test(name)) return false;
+  try {
+    const inside = realPaths.relative(os.userInfo().homedir, value);
+    return /^(?:|\.(?:config|cache|local)\b.*|AppData.(?:Roaming|Local))$/.test(inside);
+  } catch {
+    // A container's user may have no account.
+    return false;
+  }
 }
 
 /** What Node's `--env-file` sets on a clean machine. Node lets a variable that is already there win over the file. */
-export function envFileVariables(isSetByBox: (name: string) => boolean): Overlay {
+function envFileVariables(isSetByBox: (name: string) => boolean): Overlay {
   const paths = realProcess.execArgv.flatMap((flag, at, flags) => {
     const [isEnvFile, path = flags[at + 1] ?? ''] = /^--env-file(?:-if-exists)?(?:=(.*))?$/.exec(flag) ?? [];
     return isEnvFile ? realPaths.resolve(STARTING_FOLDER, path) : [];
@@ -55,32 +80,30 @@ export function envFileVariables(isSetByBox: (name: string) => boolean): Overlay
     ...paths.map((path) => builtin<typeof Util>('node:util').parseEnv(readText(path))),
   );
   return Object.fromEntries(
-    Object.entries(inFiles).filter(([name, value]) => process.env[name] === value || !isSetByBox(name)),
+    Object.entries(inFiles).filter(([name, value]) => MACHINE[name] === value || !isSetByBox(name)),
   );
 }
 
 /** Neither runner tells a worker which variables `define` or `environmentVariables` set, so its config is read as text. */
-function configuredNames(): Set<string> {
+function configuredNames(): { given: Set<string>; written: Set<string>; texts: string[] } {
   const vitest = vitestWorker()?.config;
-  if (vitest)
-    return new Set([
-      ...Object.keys(vitest.env ?? {}),
-      ...[DEFINED, VITEST_VARIABLE].flatMap((pattern) => namesInFiles(/^vite(?:st)?\b/, pattern, vitest.root)),
-    ]);
   const isAva = /[\\/]ava[\\/]lib[\\/]worker[\\/]/.test(realProcess.argv[1] ?? '');
-  return new Set(isAva ? namesInFiles(/^(?:ava\b|package\.json$)/, AVA_VARIABLE) : []);
+  const texts = vitest ? textsOf(/^vite(?:st)?\b/, vitest.root) : isAva ? textsOf(/^(?:ava\b|package\.json$)/) : [];
+  const patterns = vitest ? [DEFINED, VITEST_VARIABLE] : [AVA_VARIABLE];
+  const written = texts.flatMap((text) => patterns.flatMap((pattern) => text.match(pattern) ?? []));
+  return { given: new Set(Object.keys(vitest?.env ?? {})), written: new Set(written), texts };
 }
 
-function namesInFiles(fileName: RegExp, pattern: RegExp, root = STARTING_FOLDER): string[] {
-  return [...new Set([root, STARTING_FOLDER])]
-    .flatMap((folder) =>
-      realFs.readdirSync(folder).flatMap((name) => (fileName.test(name) ? realPaths.join(folder, name) : [])),
-    )
-    .flatMap((path) => readText(path).match(pattern) ?? []);
+function textsOf(fileName: RegExp, root = STARTING_FOLDER): string[] {
+  return [...new Set([root, STARTING_FOLDER])].flatMap((folder) =>
+    (realFs.existsSync(folder) ? realFs.readdirSync(folder) : [])
+      .filter((name) => fileName.test(name))
+      .map((name) => readText(realPaths.join(folder, name))),
+  );
 }
 
-function variablesWhere(isWanted: (name: string, value: string) => boolean): Overlay {
-  return Object.fromEntries(Object.entries(process.env).filter(([name, value = '']) => isWanted(name, value)));
+function variablesWhere(env: Overlay, isWanted: (name: string, value: string) => boolean): Overlay {
+  return Object.fromEntries(Object.entries(env).filter(([name, value = '']) => isWanted(name, value)));
 }
 
 interface VitestWorker {

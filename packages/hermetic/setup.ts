@@ -5,11 +5,12 @@ import type * as Threads from 'node:worker_threads';
 import { builtin, realProcess } from '../io';
 import { activeTracer, MARKER } from '../processes';
 import { PLATFORM, shared } from './builtins';
+import { MACHINE, markAsWorkers } from './copies';
 import { defaultBox, openBox, worker } from './default-box';
 import { isSetupEntry, withoutFlags } from './exec-argv';
 import { forwardable } from './layers/changes';
-import { changedVariables, differences, enter, FROM_SETUP_ENTRY, MACHINE, replaceContents } from './parent';
-import { configuredVariables, envFileVariables, runnersOwnVariables } from './runner-variables';
+import { changedVariables, differences, enter, FROM_SETUP_ENTRY, replaceContents } from './parent';
+import { configuredVariables, runnersOwnVariables } from './runner-variables';
 
 /** Threads inherit this from the one that starts them. */
 const IS_BOXED = 'spawn-ratchet.isBoxed';
@@ -43,12 +44,13 @@ function enterBox(): void {
   const box = (worker.state = worker.leave ? openBox({}, { isDefault: true }) : defaultBox());
   box.holdsWorker = true;
   const boxed = box.environment([]);
-  const isSetByBox = (name: string): boolean => name in boxed;
-  const earlier = { ...envFileVariables(isSetByBox), ...setBefore };
-  const configured = configuredVariables(isSetByBox);
+  const earlier = { ...box.childEnvironment.setBeforeLoad, ...setBefore };
+  const configured = configuredVariables(process.env, (name) => name in boxed);
   const isForwarding = box.policy.changes === 'forward';
   const kept = { ...configured, ...(isForwarding && { ...forwardable(earlier, MACHINE), ...box.policy.overrides }) };
-  worker.leave = enter({ ...boxed, ...kept, ...runnersOwn, [FROM_SETUP_ENTRY]: '1' }, { ...configured, ...earlier });
+  const changes = { ...configured, ...earlier };
+  const variables = { ...boxed, ...kept, ...runnersOwn, [FROM_SETUP_ENTRY]: '1' };
+  worker.leave = enter(markAsWorkers(variables, changes), changes);
   threads.setEnvironmentData(IS_BOXED, true);
 }
 

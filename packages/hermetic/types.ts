@@ -16,6 +16,8 @@ export interface Policy {
   require?: readonly string[];
   /** With `forward`, children see what tests set or delete in `process.env`. The default is `drop`. */
   changes?: 'drop' | 'forward';
+  /** Variables that a box would set itself, such as `HOME`, and that a runner's config or global setup sets instead. */
+  projectSets?: readonly string[];
   /** Names of programs that must not run. */
   deny?: readonly string[];
   /** Milliseconds, for every child whose call sets no timeout. */
@@ -46,7 +48,12 @@ export type DropIns = Pick<
 >;
 
 /** Takes a library's module, or one of its spawning functions, and gives it back hermetic. */
-export type Adapter = <Library extends object>(library: Library) => Library;
+export type Adapter = <Library extends object>(library: Library, options?: AdapterOptions) => Library;
+
+export interface AdapterOptions {
+  /** With `exact`, a call's `env` is no overlay: the child gets no other variable of the project's. */
+  env?: 'exact';
+}
 
 export type Adapters = Record<keyof typeof AdapterTable, Adapter>;
 

@@ -25,3 +25,4 @@ export {
   type ProblemKind,
 } from './problems';
 export { judge, type JudgedSite, type Verdict } from './verdict';
+export { escapedMockProblem, type EscapedMock } from './escaped-mock';

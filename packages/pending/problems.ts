@@ -5,7 +5,17 @@ import type { Unparsable } from './list-match';
 
 export type Severity = 'error' | 'warning';
 export type ProblemKind =
-  'new' | 'stale' | 'stale-allow' | 'moved' | 'grown' | 'hidden' | 'wrapper' | 'loosened' | 'unparsable' | 'unchecked';
+  | 'new'
+  | 'stale'
+  | 'stale-allow'
+  | 'moved'
+  | 'grown'
+  | 'hidden'
+  | 'wrapper'
+  | 'escaped-mock'
+  | 'loosened'
+  | 'unparsable'
+  | 'unchecked';
 
 export interface Problem {
   kind: ProblemKind;

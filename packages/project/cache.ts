@@ -16,6 +16,7 @@ const SPARE_ENTRIES = {
   suggestions: 1000,
   calls: 2000,
   advice: 2,
+  mocks: 4,
 };
 
 /**

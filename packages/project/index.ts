@@ -20,6 +20,7 @@ export type { ImportGraph } from './graph/import-graph';
 export type { Neighbours } from './graph/neighbours';
 export { assertAllParsed, editableList, existingList, listName, writeList } from './list-file';
 export { judgeText, type FileVerdict } from './live-file';
+export { escapedMocksIn } from './mock-check';
 export { assertFilesFound, readProject, type Project, type ProjectPlace } from './project';
 export { assertFilesExist, isInnerProject, projectRoots, withNamedFiles } from './roots';
 export { scan, type OnProgress } from './scan';

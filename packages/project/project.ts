@@ -19,10 +19,10 @@ import { exclusionFor, parseList, type List, type State } from '../pending';
 import { Cache } from './cache';
 import { pathsInScope } from './paths-in-scope';
 import { foldersWithProjectFiles, manifestsIn } from './project-rules';
-import { scan, type OnProgress } from './scan';
+import { scan, type OnProgress, type Scan } from './scan';
 
 /** One snapshot of a project, read and scanned. */
-export interface Project extends State {
+export interface Project extends State, Pick<Scan, 'mockingFiles' | 'builderFiles'> {
   root: string;
   snapshot: Snapshot;
   list: List | undefined;

@@ -1,4 +1,12 @@
-import { detect, pastLimit, type Detection, type DetectorOptions, type Site } from '../detector';
+import {
+  detect,
+  mayMockChildProcess,
+  mayUseBuilder,
+  pastLimit,
+  type Detection,
+  type DetectorOptions,
+  type Site,
+} from '../detector';
 import type { Snapshot } from '../git';
 import { LIMITS, megabytes, textOf } from '../io';
 import type { Unparsable } from '../pending';
@@ -8,11 +16,18 @@ const TOO_LARGE = pastLimit(`It is over ${megabytes(LIMITS.fileBytes)}, the limi
 // One object stands for most files, which saves memory in a large project.
 const NO_SITES: Detection = { sites: [] };
 
+/** With hints, from the text alone, at the files that a search for escaped mocks must parse. */
+type Reading = Detection & { mayMock?: true; mayUseBuilder?: true };
+
 export interface Scan {
   /** The paths that were there to read. */
   files: string[];
   sites: Site[];
   unparsable: Unparsable[];
+  /** The files that may mock child_process. */
+  mockingFiles: string[];
+  /** The files that may import the builder. */
+  builderFiles: string[];
 }
 
 /** Is told how many files have been read. At the end the two numbers are equal. */
@@ -30,7 +45,7 @@ export interface ScanOptions {
 export function scan(snapshot: Snapshot, paths: readonly string[], options: ScanOptions): Scan {
   const { detector, cache, listed, onProgress } = options;
   const finder = new SiteFinder(detector, cache);
-  const detections = new Map<string, Detection>();
+  const detections = new Map<string, Reading>();
   const sorted = paths.toSorted();
   const unknown = sorted.filter((file) => {
     const blob = !snapshot.isFiltered?.(file) && snapshot.blobOf(file);
@@ -46,7 +61,7 @@ export function scan(snapshot: Snapshot, paths: readonly string[], options: Scan
       // A filter or an editor can make the bytes that were read differ from git's, so they get an id of their own.
       const detection = cache.isStored
         ? finder.find(bytes, blobId(bytes, snapshot.blobOf(file)), file, mustParse)
-        : detect(textOf(bytes), file, detector, mustParse);
+        : read(textOf(bytes), file, detector, mustParse);
       detections.set(file, detection);
       onProgress?.(done++, unknown.length);
     }
@@ -55,13 +70,24 @@ export function scan(snapshot: Snapshot, paths: readonly string[], options: Scan
   }
 
   const files = sorted.filter((file) => detections.has(file));
-  const result: Scan = { files, sites: [], unparsable: [] };
+  const result: Scan = { files, sites: [], unparsable: [], mockingFiles: [], builderFiles: [] };
   for (const file of files) {
-    const { sites = [], failure } = detections.get(file) ?? {};
+    const { sites = [], failure, mayMock, mayUseBuilder } = detections.get(file) ?? {};
+    if (mayMock) result.mockingFiles.push(file);
+    if (mayUseBuilder) result.builderFiles.push(file);
     if (failure) result.unparsable.push({ file, ...failure });
     for (const site of sites) result.sites.push(site);
   }
   return result;
+}
+
+function read(text: string, file: string, detector: DetectorOptions, mustParse?: boolean): Reading {
+  const detection = detect(text, file, detector, mustParse);
+  const hints = {
+    ...(mayMockChildProcess(text) && { mayMock: true as const }),
+    ...(mayUseBuilder(text, detector) && { mayUseBuilder: true as const }),
+  };
+  return detection.sites?.length === 0 && Object.keys(hints).length === 0 ? NO_SITES : { ...detection, ...hints };
 }
 
 /** The detector with the cache in front of it. */
@@ -74,25 +100,24 @@ export class SiteFinder {
     cache: Cache,
   ) {
     this.keyOf = keysFor([detector.builder, detector.spawners]);
-    this.known = cache.section<Site[]>('sites');
+    this.known = cache.section<Reading>('sites');
   }
 
   /** The sites are copies, because the verdict tells sites apart by identity. */
-  recall(blob: string, file: string, mustParse = false): Detection | undefined {
-    const sites = this.known.get(this.keyOf(blob, file));
+  recall(blob: string, file: string, mustParse = false): Reading | undefined {
+    const known = this.known.get(this.keyOf(blob, file));
     // A file with no sites may never have been parsed.
-    if (sites?.length === 0) return mustParse ? undefined : NO_SITES;
-    return sites && { sites: sites.map((site) => ({ ...site })) };
+    if (!known?.sites?.length) return mustParse ? undefined : known;
+    return { ...known, sites: known.sites.map((site) => ({ ...site })) };
   }
 
-  find(bytes: Buffer, blob: string, file: string, mustParse = false): Detection {
+  find(bytes: Buffer, blob: string, file: string, mustParse = false): Reading {
     const known = this.recall(blob, file, mustParse);
     if (known) return known;
-    const found = detect(textOf(bytes), file, this.detector, mustParse);
-    const detection = found.sites?.length === 0 ? NO_SITES : found;
+    const reading = read(textOf(bytes), file, this.detector, mustParse);
     // A failure is not kept: whether a file is too deep can depend on the stack that was left.
-    if (detection.sites) this.known.set(this.keyOf(blob, file), detection.sites);
-    return detection;
+    if (reading.sites) this.known.set(this.keyOf(blob, file), reading);
+    return reading;
   }
 
   forget(blob: string, file: string): void {

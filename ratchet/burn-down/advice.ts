@@ -34,13 +34,13 @@ export function adviceFor(project: Project, pending: Site[]): Advice {
 
 function workOut(project: Project, pending: Site[]): Advice {
   if (pending.length === 0) return { sites: {}, helpers: [] };
-  const { uncheckedPlanner } = require('../fix/plan') as typeof Plans;
+  const { planner } = require('../fix/plan') as typeof Plans;
   const { planSetup } = require('../fix/setup/plan-setup') as typeof Setup;
   const neighbours = neighboursIn(project);
   const files = [...new Set(pending.map(({ file }) => file))];
   const { bySite, byFile } = helpersIn(project).callersOf(pending);
   const wiring = planSetup(project, neighbours);
-  const planOf = uncheckedPlanner(project, neighbours, files, wiring.isComplete && wiring.changes.length === 0);
+  const planOf = planner(project, neighbours, { files, hasSetup: wiring.isComplete && wiring.changes.length === 0 });
   const sites: Advice['sites'] = {};
   for (const [site, callers] of bySite) sites[placeOf(site)] = { callers };
   for (const { site, reason } of files.flatMap((file) => planOf(file).left))

@@ -1,6 +1,6 @@
 import { LIST_FILE } from '../../packages/config';
-import { judge, uncheckedProblem, type Problem } from '../../packages/pending';
-import { compare, type Compared, type CompareOptions } from '../../packages/project';
+import { escapedMockProblem, judge, uncheckedProblem, type Problem } from '../../packages/pending';
+import { compare, escapedMocksIn, type Compared, type CompareOptions } from '../../packages/project';
 import { judgeEach, type JudgeOptions } from './judge-projects';
 import { resultFor, type Result } from './result';
 
@@ -13,6 +13,8 @@ export function check(options: CheckOptions): Result {
     compare(projects, cwd, snapshotAt, { ...options, wrappers: true }).map((compared, position, all) => {
       const { project, choice, base } = compared;
       const verdict = judge(project, base, { strict: options.strict, isDefaultBranchPush: choice.isDefaultBranchPush });
+      for (const escaped of escapedMocksIn(project))
+        verdict.problems.push(escapedMockProblem(escaped, options.strict ? 'error' : 'warning'));
       // The projects of one repository share their base, and so its warnings.
       if (all[position - 1]?.choice !== choice) verdict.problems.push(...problemsWithBase(compared, options));
       return { ...resultFor(project, verdict), base: choice.commit ?? null, notes: notesOn(compared, options) };

@@ -24,7 +24,7 @@ import { batchOf, emptyOutcome, type Outcome, type Step, type Work } from './bat
 import { formatted } from './format';
 import { Journal, undoJournal } from './journal';
 import { printPatch } from './patch';
-import { planFor, uncheckedPlanner, type Plan } from './plan';
+import { planner, type Plan, type PlanOptions } from './plan';
 import { planSetup } from './setup/plan-setup';
 import { nextSteps, summaryOf } from './summary';
 import { Verifier } from './verifier';
@@ -79,7 +79,11 @@ async function fixProject(
   const plans = await plansFor(
     work,
     selector(root, files),
-    { isChecked: !!command, hasSetup: work.hasSetup || changes.length > 0 },
+    {
+      isChecked: !!command,
+      hasSetup: work.hasSetup || changes.length > 0,
+      isChosen: (file) => files.includes(join(root, file)),
+    },
     interrupt,
   );
   if (interrupt.aborted) return printError('Interrupted. Nothing was changed.');
@@ -130,7 +134,7 @@ function recoverFrom(journal: Journal, cwd: string): void {
 async function plansFor(
   { project, neighbours }: Work,
   isNamed: (file: string) => boolean,
-  { isChecked, hasSetup }: { isChecked: boolean; hasSetup: boolean },
+  options: Omit<PlanOptions, 'files'>,
   interrupt: AbortSignal,
 ): Promise<Plan[]> {
   const files = [
@@ -138,9 +142,7 @@ async function plansFor(
       project.sites.filter((site) => isNamed(site.file) && !project.scope.allows(site)).map(({ file }) => file),
     ),
   ];
-  const planOf = isChecked
-    ? (file: string) => planFor(project, neighbours, file)
-    : uncheckedPlanner(project, neighbours, files, hasSetup);
+  const planOf = planner(project, neighbours, { ...options, files });
   const plans: Plan[] = [];
   for (const file of files) {
     // Lets a signal in between two files.

@@ -1,8 +1,16 @@
 import { join } from 'node:path';
-import { applyEdits, migrate, type Migration } from '../../packages/codemod';
+import {
+  applyEdits,
+  HOW_TO_ALLOW,
+  migrate,
+  type Migration,
+  type Obstacle,
+  type Surroundings,
+} from '../../packages/codemod';
+import { CONFIG_FILE } from '../../packages/config';
+import { isRelative, modulePath } from '../../packages/detector';
 import { obstacleToReplacing, roundTrips } from '../../packages/io';
 import type { Neighbours, Project } from '../../packages/project';
-import { printable } from '../terminal/printable';
 import { changeTo, versionOnDisk, type FileChange } from './change';
 import { keepingFor } from './variables/keeping';
 import type { Need } from './variables/need';
@@ -10,49 +18,64 @@ import type { Need } from './variables/need';
 /** One file's migration, ready to write. */
 export interface Plan extends Migration, FileChange {}
 
-/** Reads the file afresh: during a long run it may have been edited. */
-export function planFor({ root, config, scope }: Project, neighbours: Neighbours, file: string): Plan {
-  const path = join(root, file);
-  const before = versionOnDisk(path);
-  const text = before?.text ?? '';
-  const mockedElsewhere = (module: string): string | undefined => {
-    const mocker = neighbours.mockerOf(file, module);
-    return mocker && `${printable(mocker)} mocks ${module} and may run with it, so a faked command could really run`;
-  };
-  const migration = migrate(text, file, config, (site) => scope.allows(site), mockedElsewhere);
-  const plan = { ...migration, ...changeTo(root, file, before, applyEdits(text, migration.edits)) };
-  const obstacle = migration.edits.length > 0 ? obstacleTo(plan, neighbours) : undefined;
-  return obstacle === undefined ? plan : leftAlone(plan, obstacle);
+export interface PlanOptions {
+  /** All the files that may move. */
+  files: string[];
+  hasSetup: boolean;
+  /** A run will show whether children lose a variable, so no site is left for one. */
+  isChecked?: boolean;
+  /** Whether the user asked for this very file. */
+  isChosen?(file: string): boolean;
 }
 
-/** Without a run to check it, a file whose children would lose a variable is left. `files` are all that may move. */
-export function uncheckedPlanner(
-  project: Project,
-  neighbours: Neighbours,
-  files: string[],
-  hasSetup: boolean,
-): (file: string) => Plan {
-  const lostBy = (some: string[]): Need[] => keepingFor(project, neighbours, { files: some, hasSetup }).lost;
-  const mayLoseAny = lostBy(files).length > 0;
+/** Gives the function that plans one file. That reads the file afresh, since it may be edited during a long run. */
+export function planner(project: Project, neighbours: Neighbours, options: PlanOptions): (file: string) => Plan {
+  const { root, config, scope } = project;
+  const { files, hasSetup, isChecked, isChosen } = options;
+  const lostBy = (some: string[]): Need[] =>
+    keepingFor(project, neighbours, { files: some, hasSetup, isForFilesAlone: true }).lost;
+  const { lost, given } = keepingFor(project, neighbours, { files, hasSetup });
   return (file) => {
-    const plan = planFor(project, neighbours, file);
-    const [lost] = mayLoseAny && plan.edits.length > 0 ? lostBy([file]) : [];
-    return lost
-      ? leftAlone(plan, `${printable(lost.source)} sets ${printable(lost.name)}, which a box would not pass on`)
-      : plan;
+    const before = versionOnDisk(join(root, file));
+    const text = before?.text ?? '';
+    const surroundings: Surroundings = {
+      mayBeMocked: (module) => neighbours.mocks.mayReach(file, module),
+      mockerOf: (module) => neighbours.mocks.mockerOf(file, module),
+      replacerOf: (module) => neighbours.mocks.replacerOf(file, module),
+      isInCycle: neighbours.isInCycle(file),
+      hidesChanges: neighbours.mayUseJest(file) ? neighbours.runsWithEnvWrites(file) : undefined,
+      isSetByProject: (name) => given.has(name),
+      lostVariables: isChecked || lost.length === 0 ? [] : lostBy([file]).map((need) => obstacleFor(need, hasSetup)),
+    };
+    const migration = migrate(text, file, config, (site) => scope.allows(site), surroundings);
+    const plan = { ...migration, ...changeTo(root, file, before, applyEdits(text, migration.edits)) };
+    const obstacle = migration.edits.length > 0 ? obstacleTo(plan, project, neighbours, !!isChosen?.(file)) : undefined;
+    return obstacle === undefined ? plan : leftAlone(plan, obstacle);
   };
 }
 
-function leftAlone(plan: Plan, reason: string): Plan {
-  const left = [...plan.migrated.map((site) => ({ site, reason })), ...plan.left];
+function obstacleFor({ name, source, isKeptBySetup }: Need, hasSetup: boolean): Obstacle & { name: string } {
+  const override = `give its value in ${CONFIG_FILE}, as "environment": { "overrides": { ${JSON.stringify(name)}: "…" } }, and run this again.`;
+  return {
+    name,
+    reason: `${source} sets ${name}, which a box would not pass on`,
+    remedy:
+      isKeptBySetup && !hasSetup
+        ? `Run \`ratchet fix --setup\`, or ${override}`
+        : `Set it in a setup file, or ${override}`,
+  };
+}
+
+function leftAlone(plan: Plan, obstacle: Obstacle): Plan {
+  const left = [...plan.migrated.map((site) => ({ site, ...obstacle })), ...plan.left];
   return {
     ...plan,
     after: plan.before ?? plan.after,
     edits: [],
     migrated: [],
     envWrites: [],
-    opened: [],
-    inheriting: [],
+    homeless: [],
+    needs: [],
     left,
   };
 }
@@ -63,10 +86,45 @@ export function obstacleToWriting({ path, before }: FileChange): string | undefi
     : 'it is not UTF-8, and must be saved as that first';
 }
 
-function obstacleTo(plan: Plan, neighbours: Neighbours): string | undefined {
-  if (neighbours.isPublished(plan.file)) return 'its package publishes or builds it';
-  const copier = neighbours.copierOf(plan.file);
-  return copier
-    ? `${printable(copier)} may copy it to a folder where the builder does not resolve`
-    : obstacleToWriting(plan);
+function obstacleTo(plan: Plan, project: Project, neighbours: Neighbours, isChosen: boolean): Obstacle | undefined {
+  const { file } = plan;
+  if (neighbours.isPublished(file))
+    return {
+      reason: 'its package publishes or builds it',
+      remedy: `Its users do not have the builder. Run \`ratchet fix --setup\`, which boxes it in your tests, and ${HOW_TO_ALLOW}`,
+    };
+  const copier = neighbours.copierOf(file);
+  if (copier)
+    return {
+      reason: `${copier} may copy it to a folder where the builder does not resolve`,
+      remedy: `It inherits the box of whatever starts it, so ${HOW_TO_ALLOW}`,
+    };
+  if (!isChosen && neighbours.isMachineScript(file))
+    return {
+      reason: 'no test or runner loads it, so it may be meant to act on the real machine',
+      remedy: `If it is test code, name it: \`ratchet fix path/to/script.js\`. If not, ${HOW_TO_ALLOW}`,
+    };
+  const missing = missingFromBuilder(project, plan.needs).join(', ');
+  if (missing)
+    return {
+      reason: `your builder, ${project.config.builder}, does not export ${missing}`,
+      remedy: `Add this to it, and run this again: export { ${missing} } from 'spawn-ratchet/hermetic';`,
+    };
+  const reason = obstacleToWriting(plan);
+  return reason === undefined
+    ? undefined
+    : {
+        reason,
+        remedy: "Change that and run this again, or edit it by hand: import { spawn } from 'spawn-ratchet/hermetic';",
+      };
+}
+
+/** A builder in the repository may export only the names that its team has needed so far. */
+function missingFromBuilder({ root, config, snapshot }: Project, names: string[]): string[] {
+  if (!isRelative(config.builder) || names.length === 0) return [];
+  const module = modulePath(config.builder);
+  const path = snapshot.paths.find((each) => each.startsWith(module.slice('./'.length)) && modulePath(each) === module);
+  const text = path === undefined ? undefined : versionOnDisk(join(root, path))?.text;
+  if (text === undefined || /\bexport \*|\bmodule\.exports = (?!\{)|\{\s*\.\.\./.test(text)) return [];
+  return names.filter((name) => !new RegExp(`\\b${name}\\b`).test(text));
 }

@@ -1,6 +1,6 @@
 // The account that `fix` ends with.
 import { join } from 'node:path';
-import { CONFIG_FILE, MANIFEST_FILE } from '../../packages/config';
+import { CONFIG_FILE } from '../../packages/config';
 import type { Site } from '../../packages/detector';
 import { count, groupBy, relativePath } from '../../packages/io';
 import { describeSite } from '../../packages/pending';
@@ -8,13 +8,10 @@ import { section } from '../run/sections';
 import { printable } from '../terminal/printable';
 import { isPlan, type Outcome, type Work } from './batch';
 import type { Behaviour } from './behaviour';
-import { versionOnDisk } from './change';
 import type { Plan } from './plan';
 import { readsThatBoxDrops } from './setup/dropped-reads';
-import { scriptsOf } from './setup/package-scripts';
 import type { SetupPlan } from './setup/plan-setup';
 import type { Need } from './variables/need';
-import { testRunsOf } from './variables/script-runs';
 
 export interface Account extends Outcome {
   plans: Plan[];
@@ -23,6 +20,8 @@ export interface Account extends Outcome {
   lastRun?: Behaviour;
   isDryRun: boolean;
 }
+
+const BY_HAND = "Move one call at a time to find it, as in wrapSpawner(spawn)('git', ['init']).";
 
 export function summaryOf(work: Work, account: Account, cwd: string): string {
   const { project, neighbours } = work;
@@ -34,9 +33,9 @@ export function summaryOf(work: Work, account: Account, cwd: string): string {
   const left = leftIn(account);
   const keepings = batches.map(({ keeping }) => keeping);
   const forwarded = [...new Set(keepings.flatMap((each) => each.forwarded))];
-  const [preserved, overridden, lost] = (['preserved', 'overridden', 'lost'] as const).map((key) =>
-    keepings.flatMap((each) => each[key]),
-  ) as [Need[], Need[], Need[]];
+  const [preserved, overridden, declared, lost] = (['preserved', 'overridden', 'declared', 'lost'] as const).map(
+    (key) => keepings.flatMap((each) => each[key]),
+  ) as [Need[], Need[], Need[], Need[]];
   const isWired = setup !== undefined && steps.includes(setup);
   const kept = [...forwarded, ...[...preserved, ...overridden].map(({ name }) => name)];
   const deletions = applied.flatMap(({ file }) =>
@@ -59,7 +58,11 @@ export function summaryOf(work: Work, account: Account, cwd: string): string {
   const blocks = [
     // Every site that was left is named, however many there are.
     ...[...groupBy(left, ({ reason }) => reason)].map(([reason, group]) =>
-      [`Left, because ${reason}:`, ...group.map(({ site }) => `  ${printable(row(site))}`)].join('\n'),
+      [
+        `Left, because ${printable(reason)}:`,
+        ...group.map(({ site }) => `  ${printable(row(site))}`),
+        printable(group[0]?.remedy ?? ''),
+      ].join('\n'),
     ),
     section(
       `The setup entry ${isDryRun ? 'would go' : 'went'} into:`,
@@ -75,6 +78,7 @@ export function summaryOf(work: Work, account: Account, cwd: string): string {
         forwarded.length > 0 &&
           `"changes": "forward" for ${forwarded.map((name) => name ?? 'computed names').join(', ')}`,
         overridden.length > 0 && `"overrides" for ${overridden.map(from).join(', ')}`,
+        declared.length > 0 && `"projectSets" for ${declared.map(from).join(', ')}`,
         preserved.length > 0 && `"preserve" for ${preserved.map(from).join(', ')}`,
       ].filter((line) => line !== false),
       preserved.length > 0
@@ -88,13 +92,6 @@ export function summaryOf(work: Work, account: Account, cwd: string): string {
       `Add those that children need to "preserve" in ${CONFIG_FILE}. A run with --verify finds them.`,
     ),
     section(
-      'Warning: under Jest, these children did not see what the tests set in process.env. They now do:',
-      applied.flatMap(({ file, inheriting }) =>
-        inheriting.length > 0 && usesJest(work, file) ? inheriting.map(row) : [],
-      ),
-      'To keep a variable from one, set it to undefined in its env.',
-    ),
-    section(
       'Warning: the tests or their code read these, and a box drops them. A test that is gated on one becomes a skip:',
       isWired
         ? [...readsThatBoxDrops(project, neighbours, kept)].map(
@@ -104,8 +101,8 @@ export function summaryOf(work: Work, account: Account, cwd: string): string {
       `Add those that you need to "environment": { "preserve": [] } in ${CONFIG_FILE}. \`check --strict\` fails on that once, as loosened.`,
     ),
     section(
-      "Warning: these children may have had only the variables that they were given. They now get the box's too, such as HOME and what tests set:",
-      [...applied.flatMap(({ opened }) => opened.map(row)), ...deletions],
+      "Warning: these children may have had only the variables that they were given. They now get the box's own too, such as HOME:",
+      [...applied.flatMap(({ homeless }) => homeless.map(row)), ...deletions],
       'Where a test is about a missing variable, set it to undefined in env.',
     ),
     newSkips > 0 ? `Warning: the runner skipped ${count(newSkips, 'more test')} after the change than before it.` : '',
@@ -142,20 +139,11 @@ export function nextSteps(account: Account, isVerified: boolean, hasSetup: boole
   ].filter((step) => step !== false);
 }
 
-/** Jest gives tests a copy of `process.env`, and a child with no `env` inherits the real one. */
-function usesJest({ project, neighbours }: Work, file: string): boolean {
-  const manifests = [neighbours.graph.workspace.packageOf(file), ''].map((folder) =>
-    join(project.root, folder, MANIFEST_FILE),
-  );
-  const runs = manifests.map((path) =>
-    testRunsOf(scriptsOf(versionOnDisk(path)?.text ?? '')).filter(({ isRunner }) => isRunner),
-  );
-  return runs.find(({ length }) => length > 0)?.some(({ line }) => /\bjest\b/.test(line)) ?? false;
-}
-
 function leftIn({ plans, refusals }: Account): Plan['left'] {
   return [
     ...plans.flatMap(({ left }) => left),
-    ...refusals.flatMap(({ step, reason }) => (isPlan(step) ? step.migrated.map((site) => ({ site, reason })) : [])),
+    ...refusals.flatMap(({ step, reason }) =>
+      isPlan(step) ? step.migrated.map((site) => ({ site, reason, remedy: BY_HAND })) : [],
+    ),
   ];
 }

@@ -27,6 +27,8 @@ export interface EnvWrite {
   isDeletion?: boolean;
   /** It comes from a .env file. */
   isFromFile?: boolean;
+  /** It runs whatever the machine has: it is in no condition, and does not fall back on the value that was there. */
+  isUnconditional?: boolean;
   /** It sets TZ to UTC, as every box does. */
   isSameAsBox?: boolean;
 }
@@ -77,6 +79,7 @@ export function envWritesIn(flow: Flow): EnvWrite[] {
         isAtLoad: !enclosingFunction(node),
         ...(precedesLoad(node) && { precedesLoad: true }),
         ...(ts.findAncestor(node, isMochaGlobalSetup) && { isInGlobalSetup: true }),
+        ...(isUnconditional(node) && { isUnconditional: true }),
         ...(isDeletion && { isDeletion }),
         ...(isFromFile && { isFromFile }),
         ...(name === 'TZ' && isAssignment(node) && literalText(node.right) === 'UTC' && { isSameAsBox: true }),
@@ -91,6 +94,14 @@ export function envWritesIn(flow: Flow): EnvWrite[] {
     }
   }
   return [...writes.values()];
+}
+
+function isUnconditional(node: ts.Node): boolean {
+  const block = node.parent.parent;
+  const isOwnStatement =
+    ts.isExpressionStatement(node.parent) &&
+    (ts.isSourceFile(block) || (ts.isBlock(block) && ts.isFunctionLike(block.parent)));
+  return isAssignment(node) && isOwnStatement && !node.right.getText().includes(node.left.getText());
 }
 
 function isMochaGlobalSetup(node: ts.Node): boolean {

@@ -2,8 +2,9 @@ import { LIMITS } from '../../io';
 import { Bindings, calleeOf, isFunctionValue, parse, treeOf, ts, unwrap, type Tree } from '../../syntax';
 import { completeFlow } from '../analyse';
 import { ANY_SPAWNER, CATALOGUE } from '../catalogue';
-import { namesSpawner } from '../prefilter';
+import { mayUseBuilder, namesSpawner } from '../prefilter';
 import type { DetectorOptions } from '../site';
+import { childProcessMockIn, dropInsIn, type ChildProcessMock, type DropInUse } from './drop-ins';
 import { envWritesIn, type EnvWrite } from './env-writes';
 import { fakesIn, mayRewire, type Fake } from './fakes';
 import { importsIn, type Imports } from './imports';
@@ -14,6 +15,8 @@ export interface Summary {
   fakes: Fake[];
   envWrites: EnvWrite[];
   declaresTests: boolean;
+  dropIns: DropInUse[];
+  childProcessMock?: ChildProcessMock;
 }
 
 const MAY_WRITE_ENV = /\benv\b[\w.[\]'"]*\s*[?|+]*=[^=]|\benv\s*,|stubEnv|env\.set|EnvFile|dotenv|delete process\.env/;
@@ -26,7 +29,8 @@ const SPAWNER_AS_KEY = new RegExp(
 export function summarise(text: string, file: string, options: DetectorOptions): Summary {
   const mayFake = namesSpawner(text, options) || SPAWNER_AS_KEY.test(text) || mayRewire(text);
   // Following values costs several times as much as parsing, and most files give no reason for it.
-  const flow = mayFake || MAY_WRITE_ENV.test(text) ? completeFlow(text, file, options) : undefined;
+  const flow =
+    mayFake || MAY_WRITE_ENV.test(text) || mayUseBuilder(text, options) ? completeFlow(text, file, options) : undefined;
   const tree = flow ?? parsedTree(text, file);
   const isUnknown = mayFake && !flow && /mock|stub|spy/i.test(text);
   return {
@@ -38,6 +42,8 @@ export function summarise(text: string, file: string, options: DetectorOptions):
         : [],
     envWrites: flow ? envWritesIn(flow) : [],
     declaresTests: tree?.invocations.some(declaresTest) ?? false,
+    dropIns: flow ? dropInsIn(flow) : [],
+    childProcessMock: flow && childProcessMockIn(flow),
   };
 }
 

@@ -5,17 +5,28 @@ import { targetOf } from '../flow/target';
 import type { Value, Values } from '../flow/values';
 import type { Signature } from '../shapes';
 import { stageOf } from './calls';
+import { EnvSources, type EnvRoot } from './env-sources';
 import type { Finding } from './finding';
 
-/** Builder calls that are handed the whole environment. */
+/** Builder calls that are handed the whole environment, or a part that is filtered from it. */
 export function findAmbientEnv(flow: Flow): Finding[] {
   if (!flow.heap.hasBuilder) return [];
-  return flow.invocations.flatMap((node) => {
+  const calls = flow.invocations.flatMap((node) => {
     const { values, args } = targetOf(flow, node);
     const builder = values.find((value) => value.type === 'builder');
-    if (!builder || /^(?:withEnv$|wrap[A-Z])/.test(builder.api)) return [];
+    return builder && !/^(?:withEnv$|wrap[A-Z])/.test(builder.api) ? { node, args, builder } : [];
+  });
+  const roots = calls.flatMap(({ node: call, args, builder }) =>
+    args.map((node): EnvRoot => ({ call, node, role: builder.api === 'env' ? 'env' : 'options' })),
+  );
+  const sources = new EnvSources(flow, roots);
+  const givenFiltered = sources.callsReachedBy(sources.found.filter(({ role }) => role === 'filtered'));
+  return calls.flatMap(({ node, args, builder }) => {
     const passed = evaluateArguments(flow, args).flat();
-    if (!carriesEnvironment(builder.api === 'env' ? passed : environmentsIn(flow, passed))) return [];
+    // An exact adapter is given the same `env` as the raw call, and takes the machine's values out of a whole copy.
+    const isGivenWhole =
+      builder.origin !== 'exact' && carriesEnvironment(builder.api === 'env' ? passed : environmentsIn(flow, passed));
+    if (!isGivenWhole && !givenFiltered.has(node)) return [];
     const stage = stageOf(flow, node, signatureOf(builder.api, args), args);
     return { node, kind: 'ambient-env', module: builder.module, api: builder.api || 'default', stages: [stage] };
   });

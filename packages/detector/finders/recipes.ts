@@ -13,7 +13,7 @@ import { libraryNamed } from '../catalogue';
 import type { Flow } from '../flow/flow';
 import type { Spawner } from '../flow/values';
 
-/** Whether a call of a library that has no adapter follows its recipe, and hands it the builder's `env()`. */
+/** Whether a call of a library follows its recipe, and hands it the builder's `env()`. */
 export function isGivenBoxEnvironment(flow: Flow, node: Invocation, { module }: Spawner): boolean {
   const recipe = libraryNamed(module)?.recipe;
   if (!recipe || !flow.heap.hasBuilder) return false;
@@ -29,11 +29,11 @@ export function isGivenBoxEnvironment(flow: Flow, node: Invocation, { module }: 
       flow.evaluate(calleeOf(value)).some((each) => each.type === 'builder' && each.api === 'env')
     );
   };
-  if (!recipe.startsWith('call ')) {
-    return argumentsOf(node).some((argument) => {
-      const options = flow.bindings.initialValue(argument);
-      return isBoxEnvironment(propertyValue(propertyValue(options, 'spawnOpts') ?? options, 'env'));
-    });
+  if ('option' in recipe) {
+    const args = argumentsOf(node).map((each) => flow.bindings.initialValue(each));
+    const options = args[recipe.position ?? args.findIndex(ts.isObjectLiteralExpression)];
+    const holder = recipe.option === 'env' ? options : propertyValue(options, recipe.option);
+    return isBoxEnvironment(propertyValue(holder, 'env'));
   }
   // The recipe is a chain of methods on what the call returns.
   const methods = new Map<string | undefined, ts.Node | undefined>();
@@ -43,5 +43,5 @@ export function isGivenBoxEnvironment(flow: Flow, node: Invocation, { module }: 
     link = outermost(link.parent).parent
   )
     methods.set(lastName(link), link.parent.arguments[0]);
-  return isBoxEnvironment(methods.get('env')) && (!recipe.includes('clearEnv') || methods.has('clearEnv'));
+  return isBoxEnvironment(methods.get('env')) && recipe.methods.every((name) => methods.has(name));
 }

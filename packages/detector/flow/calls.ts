@@ -1,4 +1,4 @@
-import { isAccess, lastName, outermost, ts, unwrap, type Invocation } from '../../syntax';
+import { isAccess, lastName, literalText, outermost, propertyValue, ts, unwrap, type Invocation } from '../../syntax';
 import { resultOfBuiltin, resultOfMethod } from './builtin-calls';
 import type { Flow } from './flow';
 import { evaluateArguments, invokeLocal } from './local-calls';
@@ -62,7 +62,8 @@ function resultOfSpawner(flow: Flow, spawner: Spawner, node: Invocation, args: r
 }
 
 function resultOfBuilder(flow: Flow, builder: Builder, args: readonly ts.Expression[]): Values {
-  if (MAKES_BUILDER.test(builder.api)) return [flow.heap.builder(builder.module, '')];
+  const isExact = builder.api === 'wrapSpawner' || literalText(propertyValue(args[1], 'env')) === 'exact';
+  if (MAKES_BUILDER.test(builder.api)) return [flow.heap.builder(builder.module, '', isExact ? 'exact' : 'box')];
   const isConfigured =
     args.length === 1 && args[0] && ts.isObjectLiteralExpression(flow.bindings.initialValue(args[0]));
   return isConfigured && builder.api !== 'env' ? [builder] : NOTHING;

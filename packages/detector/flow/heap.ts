@@ -66,9 +66,9 @@ export class Heap {
     return this.intern(key, { ...spawner, type: 'spawner' });
   }
 
-  builder(module: string, api: string): Builder {
+  builder(module: string, api: string, origin: Builder['origin'] = 'module'): Builder {
     this.hasBuilder = true;
-    return this.intern(`builder\0${module}\0${api}`, { type: 'builder', module, api });
+    return this.intern(`builder\0${module}\0${api}\0${origin}`, { type: 'builder', module, api, origin });
   }
 
   builtin(name: string): Builtin[] {
@@ -105,7 +105,7 @@ export class Heap {
         if (key === undefined) return owner.contents.read();
         return key in Array.prototype ? owner.field(key).read() : [...owner.field(key).read(), ...owner.unkeyed.read()];
       case 'builder':
-        return [key === 'default' ? owner : this.builder(owner.module, key ?? COMPUTED_API)];
+        return [key === 'default' ? owner : this.builder(owner.module, key ?? COMPUTED_API, owner.origin)];
       case 'spawner':
         return this.spawnerMember(owner, key);
       case 'imported':

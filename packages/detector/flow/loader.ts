@@ -83,7 +83,7 @@ export class Loader {
     }
   }
 
-  private exportsOf({ replacement }: ModuleMock): Values {
+  exportsOf({ replacement }: ModuleMock): Values {
     const { heap } = this.flow;
     return this.flow.evaluate(replacement).flatMap((value) => {
       if (!isPlainObject(value)) return invokeLocal(this.flow, value, []);

@@ -20,6 +20,8 @@ export interface Builder {
   type: 'builder';
   module: string;
   api: string;
+  /** An `exact` one comes from `wrapSpawner`, or from an adapter that was told to take `env` as exact. */
+  origin: 'module' | 'box' | 'exact';
 }
 
 /** A part of the platform or test runner that values pass through, such as `require` or `util.promisify`. */

@@ -8,8 +8,8 @@ interface Implementation {
 }
 
 export interface AdapterRow {
-  /** A name under which the detector's catalogue knows the library. */
-  library: string;
+  /** A name under which the detector's catalogue knows the library. Undefined for the adapter that takes any. */
+  library: string | undefined;
   /** The adapter for another box than the default one. */
   using(box: Spawning): Adapter;
 }
@@ -17,8 +17,11 @@ export interface AdapterRow {
 const ROW = Symbol('row');
 
 /** Makes the default box's adapter for a library. Its code is loaded when it is first used. */
-export function adapter(library: string, load: () => Implementation): Adapter {
-  const row: AdapterRow = { library, using: (box) => (module) => load().adapt(module, box) };
+export function adapter(library: string | undefined, load: () => Implementation): Adapter {
+  const row: AdapterRow = {
+    library,
+    using: (box) => (module, options) => load().adapt(module, options?.env === 'exact' ? box.reading('exact') : box),
+  };
   return Object.assign(row.using(spawningIn(defaultBox)), { [ROW]: row });
 }
 

@@ -22,7 +22,8 @@ function wrapShell(shell: Callable, box: Spawning): Callable {
       // A shell command starts only when it is awaited, so its environment can still be set.
       const command = box.start(args, () => Reflect.apply(shell, self, args)) as { env: Callable };
       const setEnv = command.env.bind(command);
-      command.env = (env) => setEnv(box.environment(shellEnv, env));
+      command.env = (env) =>
+        setEnv(box.meaning === 'exact' ? box.environment(env ?? shellEnv) : box.environment(shellEnv, env));
       return command.env();
     },
     get(_target, key) {

@@ -12,7 +12,10 @@ export function adapt<Library>(library: Library, box: Spawning): Library {
   const boxed = (options: Options): Options => {
     const { timeout } = box.timeout(options);
     const signal = timeout !== undefined && !options.signal && { signal: AbortSignal.timeout(timeout) };
-    return { ...options, ...signal, env: box.environment(options.env), clearEnv: true };
+    const env = options.clearEnv
+      ? box.reading('exact').environment(options.env ?? {})
+      : box.reading('merged').environment(options.env);
+    return { ...options, ...signal, env, clearEnv: true };
   };
   // Only `Deno.run` takes its command inside the options.
   const rewrite = (args: unknown[]): unknown[] =>

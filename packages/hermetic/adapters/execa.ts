@@ -46,11 +46,14 @@ export function adapt<Library>(library: Library, box: Spawning): Library {
     const { run, bind, envs, bound = {} } = spawner;
     const boxed = (options: Options): Options => {
       const nodeOptions = bound.nodeOptions || options.nodeOptions ? undefined : cleanExecArgv();
+      const meaning = (options.extendEnv ?? bound.extendEnv) === false ? 'exact' : 'merged';
+      // execa takes a missing `env` for an empty one.
+      const given = meaning === 'exact' ? [Object.assign({}, ...envs, options.env)] : [...envs, options.env];
       return {
         ...options,
         ...(nodeOptions && { nodeOptions }),
         ...box.timeout({ ...bound, ...options }),
-        env: forNode(box.environment(...envs, options.env)),
+        env: forNode(box.reading(meaning).environment(...given)),
         extendEnv: false,
       };
     };

@@ -2,10 +2,15 @@
 // messages and the codemod what to suggest for that library.
 import { adapter } from './adapter';
 
+const anyLibrary = (): typeof import('./any-library') => require('./any-library') as typeof import('./any-library');
+
+export const wrapSpawner = adapter(undefined, anyLibrary);
+export const wrapTinyexec = adapter('tinyexec', anyLibrary);
+export const wrapCrossSpawn = adapter('cross-spawn', () => ({ adapt: anyLibrary().adaptWithOverlays }));
+// These pass the box's environment in the call's options. Terminals, Bun and Deno do not spawn through child_process, and
+// execa and zx report a timeout in a way of their own.
 export const wrapExeca = adapter('execa', () => require('./execa') as typeof import('./execa'));
-export const wrapPty = adapter('node-pty', () => require('./pty') as typeof import('./pty'));
-export const wrapTinyexec = adapter('tinyexec', () => require('./tinyexec') as typeof import('./tinyexec'));
-export const wrapCrossSpawn = adapter('cross-spawn', () => require('./cross-spawn') as typeof import('./cross-spawn'));
 export const wrapZx = adapter('zx', () => require('./zx') as typeof import('./zx'));
+export const wrapPty = adapter('node-pty', () => require('./pty') as typeof import('./pty'));
 export const wrapBun = adapter('bun', () => require('./bun') as typeof import('./bun'));
 export const wrapDeno = adapter('deno', () => require('./deno') as typeof import('./deno'));

@@ -1,5 +1,12 @@
+import type { BoxState } from '../box-state';
+import type { EnvMeaning } from '../child-environment';
+
 /** What an adapter needs from a box. */
 export interface Spawning {
+  state(): BoxState;
+  /** The same box, for calls whose `env` has another meaning. */
+  reading(meaning: EnvMeaning): Spawning;
+  meaning: EnvMeaning;
   /** A child's whole environment, from what a call, and any bound options before it, gave as `env`. */
   environment(...envs: unknown[]): Record<string, string>;
   /** The policy's timeout as an option, unless the call has one of its own. */

@@ -10,7 +10,8 @@ export function adapt<Library>(library: Library, box: Spawning): Library {
         apply(_target, _self, args: unknown[]) {
           const [first] = args;
           if (Array.isArray(first)) {
-            const env = box.environment(Reflect.get(root, 'env'), ...envs);
+            const given = [Reflect.get(root, 'env'), ...envs].filter(Boolean);
+            const env = box.environment(...(box.meaning === 'exact' ? given.slice(-1) : given));
             const timeout = box.timeout({ timeout: Reflect.get(root, 'timeout'), ...bound });
             return withPipe(box.start(args, () => ($({ env, ...timeout }) as Callable)(...args)));
           }

@@ -2,7 +2,7 @@ import type { Overlay } from '../types';
 import { inherit, pathsOf, read, type Context } from './context';
 
 export const DEFAULT_PATH = '/usr/bin:/bin';
-export const EVERYWHERE = ['NODE_ENV', 'NODE_V8_COVERAGE'];
+const EVERYWHERE = ['NODE_ENV', 'NODE_V8_COVERAGE'];
 
 const ESSENTIALS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ['__CF_USER_TEXT_ENCODING', 'DEVELOPER_DIR', 'SDKROOT'],

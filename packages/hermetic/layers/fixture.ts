@@ -1,6 +1,9 @@
 import type { Overlay } from '../types';
 import { pathsOf, type Context } from './context';
 
+/** The variables that lead to a user's own files. */
+export const HOME_FOLDER = /^(?:HOME|USERPROFILE|HOMEPATH|(?:LOCAL)?APPDATA|XDG_\w+_HOME)$/i;
+
 /** `ownHome` is a HOME that the test chose. What lives under a home then follows it. */
 export function fixture({ platform, root, shortRoot = root }: Context, ownHome: string | undefined): Overlay {
   const { join, parse, delimiter } = pathsOf(platform);

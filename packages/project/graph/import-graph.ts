@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { fixtureFoldersOn, isSourcePath, isTestPath } from '../../config';
-import { isRelative, modulePath, type Summary } from '../../detector';
+import { modulePath, type Summary } from '../../detector';
 import { groupBy, pathFrom } from '../../io';
 import type { Project } from '../project';
 import { Edges, reachable } from './edges';
@@ -23,8 +23,6 @@ export class ImportGraph {
    * An edge may lead through a node that is no file and stands for such a group.
    */
   readonly likely = new Edges();
-  /** The files with an import that could be anything: an unknown alias, or a name that is worked out at run time. */
-  readonly open = new Map<string, string | null>();
   private readonly byName: Map<string, string[]>;
   private readonly sources: string[];
   private byPackage: Map<string, string[]> | undefined;
@@ -105,18 +103,13 @@ export class ImportGraph {
     for (const specifier of imports.specifiers) {
       const resolution = this.resolver.resolve(specifier, file);
       if (resolution.type === 'unbuilt') guess(`\0package ${resolution.folder}`, () => this.codeOf(resolution.folder));
-      else if (resolution.type === 'unresolved') {
-        guessByName(specifier);
-        if (!isRelative(specifier)) this.open.set(file, specifier);
-      } else {
+      else if (resolution.type === 'unresolved') guessByName(specifier);
+      else {
         for (const target of resolution.files) this.certain.add(file, target);
         imported.push(...resolution.files);
       }
     }
-    for (const ending of imports.computed) {
-      if (ending !== null) guessByName(ending);
-      else if (!this.open.has(file)) this.open.set(file, null);
-    }
+    for (const ending of imports.computed) if (ending !== null) guessByName(ending);
     return imported;
   }
 

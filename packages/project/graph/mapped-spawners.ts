@@ -33,3 +33,13 @@ export function spawnersMatchedIn(text: string): string[] {
     return patterns.some((pattern) => spellings.some((each) => pattern.test(each))) ? name : [];
   });
 }
+
+/** Those that are a whole key, as in `'^execa$': './fake.js'`, whose value is a path of the project's own. */
+export function spawnersKeyedIn(text: string, path: string, options: DetectorOptions): string[] {
+  return [...text.matchAll(/['"]?\^?([\w@/-]+)\$?['"]?\s*:\s*['"](?:\.|<rootDir>)(?![^'"]*node_modules)/g)].flatMap(
+    ([, key = '']) => {
+      const { type, module } = identifyModule(key, path, options);
+      return type === 'spawner' ? module : [];
+    },
+  );
+}

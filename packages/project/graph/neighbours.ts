@@ -5,7 +5,8 @@ import { manifestsIn } from '../project-rules';
 import { copiedScripts } from './copied-scripts';
 import { reachable } from './edges';
 import { ImportGraph } from './import-graph';
-import { mockersAround, type MockerOf } from './mocked-files';
+import { machineScriptsIn } from './machine-scripts';
+import { Mocks } from './mocks';
 import { applyingTo, NAMED_AS_SETUP, namedFiles, placed, type Placed } from './reach-of-configs';
 import { readRunnerConfigs, type RunnerConfig } from './runner-configs';
 
@@ -14,7 +15,9 @@ export class Neighbours {
   readonly graph: ImportGraph;
   readonly configs: RunnerConfig[];
   private readonly inScope: ReadonlySet<string>;
-  private mockers: MockerOf | undefined;
+  private madeMocks: Mocks | undefined;
+  private machineScripts: Set<string> | undefined;
+  private withEnvWrites: ((file: string) => boolean) | undefined;
   private copiers: Map<string, string> | undefined;
   private published: ((file: string) => boolean) | undefined;
 
@@ -24,9 +27,43 @@ export class Neighbours {
     this.inScope = new Set(project.files);
   }
 
-  /** The file whose mock of a spawner may be in force when `file` runs. Undefined only if none can be. */
-  mockerOf(file: string, module: string): string | undefined {
-    return (this.mockers ??= mockersAround(this.project, this.graph, this.configs))(file, module);
+  get mocks(): Mocks {
+    return (this.madeMocks ??= new Mocks(this.project, this.graph, this.configs));
+  }
+
+  /** Whether a file is a script that people or CI run on the machine itself. */
+  isMachineScript(file: string): boolean {
+    return (this.machineScripts ??= machineScriptsIn(this.project, this.graph, this.configs)).has(file);
+  }
+
+  isInCycle(file: string): boolean {
+    const { graph } = this;
+    // Few files import a test's helper, and a helper imports many.
+    return reachable(graph.importersOf(file), (each) => graph.importersOf(each)).includes(file);
+  }
+
+  mayUseJest(file: string): boolean {
+    const isAbove = ({ path }: RunnerConfig): boolean => isWithin(file, this.graph.workspace.packageOf(path));
+    return (
+      this.graph.workspace.declares('jest', file) || this.configs.some((config) => config.namesJest && isAbove(config))
+    );
+  }
+
+  /** Whether any code that may run in one process with a file, the code under test included, changes `process.env`. */
+  runsWithEnvWrites(file: string): boolean {
+    const { graph } = this;
+    if (!this.withEnvWrites) {
+      const writers = [...graph.summaries].flatMap(([each, { envWrites }]) => (envWrites.length > 0 ? each : []));
+      const loadingWriters = new Set(reachable(writers, (each) => graph.importersOf(each)));
+      const inMainProcess = new Set(this.globalSetups());
+      const isInSetupFile = this.configs.some(({ preloads }) =>
+        preloads.some((each) => loadingWriters.has(each) && !inMainProcess.has(each) && !graph.isTest(each)),
+      );
+      const starts = this.project.files.filter((each) => loadingWriters.has(each));
+      const loadedWithThem = new Set(reachable(starts, (each) => graph.importsOf(each)));
+      this.withEnvWrites = (each) => isInSetupFile || loadedWithThem.has(each);
+    }
+    return this.withEnvWrites(file);
   }
 
   /** The test that may copy a file elsewhere and run it there. */

@@ -7,7 +7,7 @@ import { folderOf, joinPath, textOf } from '../../io';
 import type { Project } from '../project';
 import { reachable } from './edges';
 import type { ImportGraph } from './import-graph';
-import { spawnersMatchedIn, spawnersNamedIn } from './mapped-spawners';
+import { spawnersKeyedIn, spawnersMatchedIn, spawnersNamedIn } from './mapped-spawners';
 
 /** A file that may tell a test runner what to load, or what to load in the place of what. It is read, and never run. */
 export interface RunnerConfig {
@@ -16,12 +16,13 @@ export interface RunnerConfig {
   named: string[];
   /** Those among them that run before any setup file: a `globalSetup`, or one in mocha's `node-option`. */
   globalSetups: string[];
-  /** It reads its list of setup files from the disk, or gives a glob for them. */
-  listsSetupFiles: boolean;
-  /** It has aliases that only the runner knows. The graph follows those of TypeScript and Node by itself. */
-  mapsNames: boolean;
+  /** Those among them that a runner loads. A package script that runs a file by itself loads nothing. */
+  preloads: string[];
+  namesJest: boolean;
   /** The spawners that it may map to something else. */
   mapped: string[];
+  /** Those among them whose very name is the key of one of the runner's own aliases. */
+  replaced: string[];
   /** It is a folder's own vitest or Jest config, and takes nothing from outside that folder. */
   standsAlone: boolean;
   usesOneProcess: boolean;
@@ -43,8 +44,7 @@ const OTHER_ALIASES = /"(?:paths|imports)"/;
 const AUTOMOCK = /\bautomock['"]?\s*:\s*true|--automock\b/;
 const CONFIG_FLAG = /\b(?:jest|vitest|mocha|ava)\b[^&|;"]*? (?:-c|--config)[= ]([\w./-]+)/g;
 const REACHES_OUTSIDE = /\.\.\/|\bextends\b|\bpreset\b|mergeConfig/;
-const SETUP_FILES = /\bsetupFiles/;
-const LISTS_FILES = /\b(?:readdir|glob(?:by)?|fg)(?:Sync|\.sync)?\(|\bsetupFiles\w*['"]?\s*:\s*\[[^\]]*\*\./;
+const RUNS_FILE_ITSELF = /\b(?:node|tsx|ts-node|zx|(?:bun|deno)(?: run)?) +(?!test )[\w./][\w./-]*/g;
 const GLOBAL_SETUP =
   /(?<=\b(?:global-?setup|node-?option)['"]?)(?:\s*:\s*(?:\[[^\]]*\]|.*?(?=,\s*['"]?\w+['"]?\s*:|$))|[= ]\S+)/gim;
 const WORD = /[\w@#./-]+/g;
@@ -86,8 +86,8 @@ export function readRunnerConfigs({ snapshot, config }: Project, graph: ImportGr
       path,
       named: isTypeScripts ? [] : filesIn(text),
       globalSetups: filesIn(text.match(GLOBAL_SETUP)?.join(' ') ?? ''),
-      listsSetupFiles: SETUP_FILES.test(text) && LISTS_FILES.test(text),
-      mapsNames,
+      preloads: isTypeScripts ? [] : filesIn(text.replace(RUNS_FILE_ITSELF, '')),
+      namesJest: /jest|react-scripts/.test(posix.basename(path) + text),
       mapped: AUTOMOCK.test(text)
         ? [ANY_SPAWNER]
         : [
@@ -96,9 +96,11 @@ export function readRunnerConfigs({ snapshot, config }: Project, graph: ImportGr
               : []),
             ...(mapsNames ? spawnersMatchedIn(text) : []),
           ],
+      replaced: mapsNames ? spawnersKeyedIn(text, path, config) : [],
       standsAlone: /\/(?:vitest|jest)\.config\.\w+$/.test(path) && !REACHES_OUTSIDE.test(text),
       usesOneProcess:
-        /mocha|jasmine/.test(path + text) || /isolate['"]?\s*:\s*false|--no-isolate|isolation=none/.test(text),
+        /mocha|jasmine|bunfig|\bbun test\b/.test(path + text) ||
+        /isolate['"]?\s*:\s*false|--no-isolate|isolation=none/.test(text),
     };
   });
   graph.add(configs.flatMap(({ named }) => named));

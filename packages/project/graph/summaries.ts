@@ -9,6 +9,7 @@ const TOO_LARGE: Summary = {
   fakes: [],
   envWrites: [],
   declaresTests: false,
+  dropIns: [],
 };
 
 /** The summary of each file, through the cache. A file that is not there has none. */

@@ -33,6 +33,11 @@ const RULES: Record<ProblemKind | 'pending', [title: string, detail: string, hel
     "Its child process gets the developer's environment too.",
     'Run `ratchet fix` on the helper.',
   ],
+  'escaped-mock': [
+    'A mock of child_process does not reach the builder',
+    'A command that the test means to fake really runs.',
+    "Call child_process's own function through wrapSpawner.",
+  ],
   loosened: [
     'The ratchet holds less than it did at the base',
     'The change widens an exception, narrows the scope or adds entries.',

@@ -31,10 +31,22 @@ export function needsInCode(project: Project, neighbours: Neighbours, files: str
       if (!isEarly || isSameAsBox) continue;
       const inFiles = isFromFile ? needsOfEnvFiles(project, graph.workspace.packageOf(source)) : [];
       result.needs.push(...inFiles);
-      if (name !== null) result.needs.push({ name, source, isDoubtful: isInTestsToo && !isAtLoad });
+      const isInMain = inMainProcess.has(source) || !!isInGlobalSetup;
+      const isAlwaysSet = write.isUnconditional && (globalSetups.includes(source) || isInGlobalSetup);
+      if (name !== null)
+        result.needs.push({
+          name,
+          source,
+          isDoubtful: isInTestsToo && !isAtLoad,
+          isAlwaysSet,
+          isKeptBySetup: !isInMain,
+        });
       else if (inFiles.length === 0 && !(isInTestsToo && !isAtLoad)) result.unread.push(source);
     }
   }
+  // The code under test sets variables for the tests' children too.
+  for (const source of reachable(around, (file) => graph.certain.from(file)).filter((file) => !around.has(file)))
+    for (const { name } of writesOf(source)) result.late.push({ name, source });
   // Another test file may load first, and set a variable for the whole run.
   const others = hasSetup ? [] : neighbours.inOneProcessWith(files).filter((file) => !moving.has(file));
   for (const source of others)

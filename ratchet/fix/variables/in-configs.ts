@@ -1,6 +1,6 @@
 // The variables that runners' configs set for the tests.
 import { join, posix } from 'node:path';
-import { isSourcePath, MANIFEST_FILE } from '../../../packages/config';
+import { isSourcePath, isWithin, MANIFEST_FILE } from '../../../packages/config';
 import { folderOf } from '../../../packages/io';
 import type { ImportGraph, Project } from '../../../packages/project';
 import { versionOnDisk } from '../change';
@@ -19,12 +19,21 @@ export function needsInConfigs(project: Project, graph: ImportGraph, paths: stri
     nameOf(path).startsWith('vite.') &&
     !graph.isImported(path) &&
     paths.some((other) => folderOf(other) === folderOf(path) && nameOf(other).startsWith('vitest.config.'));
-  return joined(paths.filter((path) => !isUnread(path)).map((path) => needsInConfig(project, graph, path)));
+  const inOwnFolder = (path: string): EarlyNeeds => {
+    const { needs, unread } = needsInConfig(project, graph, path);
+    const folder = folderOf(path);
+    const hasOwnTests =
+      folder !== '' &&
+      !graph.isImported(path) &&
+      project.files.some((file) => isWithin(file, folder) && graph.isTest(file));
+    return { needs: hasOwnTests ? needs.map((need) => ({ ...need, tests: [folder] })) : needs, unread };
+  };
+  return joined(paths.filter((path) => !isUnread(path)).map(inOwnFolder));
 }
 
 function needsInConfig(project: Project, graph: ImportGraph, source: string): EarlyNeeds {
   const text = versionOnDisk(join(project.root, source))?.text ?? '';
-  const given = (needs: Need[]): Need[] => needs.map((need) => ({ ...need, isKeptBySetup: true }));
+  const given = (needs: Need[]): Need[] => needs.map((need) => ({ ...need, isKeptByBox: true }));
   const named = (names: string[]): Need[] => names.map((name) => ({ name, source }));
   if (posix.basename(source) === MANIFEST_FILE) {
     const names = Object.keys({ ...(valueInJson(text, ['ava', 'environmentVariables']) as object) });
@@ -42,7 +51,9 @@ function needsInConfig(project: Project, graph: ImportGraph, source: string): Ea
   return {
     needs: [
       ...given([...named(names), ...(ENV_FROM_FILES.test(text) ? inFiles : [])]),
-      ...named(writes.flatMap(({ name }) => name ?? [])),
+      ...writes.flatMap(({ name, isUnconditional }) =>
+        name === null ? [] : { name, source, isAlwaysSet: isUnconditional },
+      ),
       ...loaded,
     ],
     unread: isComputed && loaded.length === 0 ? [source] : [],

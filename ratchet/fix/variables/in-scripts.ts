@@ -1,6 +1,6 @@
 // The variables that package scripts set for the tests.
 import { dirname, join } from 'node:path';
-import { MANIFEST_FILE } from '../../../packages/config';
+import { MANIFEST_FILE, pathTest } from '../../../packages/config';
 import { commandsIn } from '../../../packages/detector';
 import { gitTopOf } from '../../../packages/git';
 import { folderOf, groupBy, joinPath, pathAndFolders, relativePath } from '../../../packages/io';
@@ -32,7 +32,7 @@ export function needsInScripts(project: Project, graph: ImportGraph, manifests: 
     needs: [
       ...commandsIn(command).flatMap((each) => namesIn('the --verify command', each)),
       ...needsOfFilesIn(project, command, ''),
-      ...needsOfAssignments(runs),
+      ...needsOfAssignments(project, runs),
       ...runs.flatMap(({ line, source }) => needsOfFilesIn(project, line, folderOf(source))),
       ...outer.flatMap((run) => namesIn(run.source, run).map((need) => ({ ...need, isDoubtful: true }))),
     ],
@@ -52,14 +52,33 @@ function manifestsAbove(root: string): string[] {
 }
 
 /** A value counts only if the main script sets it too, since an override holds for every script. */
-function needsOfAssignments(runs: Run[]): Need[] {
+function needsOfAssignments(project: Project, runs: Run[]): Need[] {
   const runners = runs.some(({ isRunner }) => isRunner) ? runs.filter(({ isRunner }) => isRunner) : runs;
   const settings = runs.flatMap((run) => [...run.variables].map(([name, value]) => ({ ...run, name, value })));
   return [...groupBy(settings, ({ name }) => name)].flatMap(([name, all]) => {
     const isInMain = all.some(({ isMain }) => isMain);
     const isEverywhere = runners.every(({ variables }) => variables.has(name));
-    return all.map(({ source, value }) => ({ name, source, value: isInMain ? value : undefined, isEverywhere }));
+    return all.map((run) => ({
+      name,
+      source: run.source,
+      value: isInMain ? run.value : undefined,
+      isEverywhere,
+      tests: testsOf(project, run),
+    }));
   });
+}
+
+/** The tests that a runner's command names by their paths. Undefined if it names none, and so may run any. */
+function testsOf({ files }: Project, { line, source, isRunner }: Run): string[] | undefined {
+  const words = isRunner ? line.split(' ') : [];
+  // What follows a flag may be its value, such as a setup file.
+  const paths = words.filter(
+    (word, at) => !word.startsWith('-') && !/^-(?!-test$|-run$)[^=]*$/.test(words[at - 1] ?? ''),
+  );
+  const globs = paths
+    .map((word) => joinPath(folderOf(source), word))
+    .filter((glob) => glob !== '' && files.some(pathTest([glob])));
+  return globs.length > 0 ? globs : undefined;
 }
 
 function needsOfFilesIn(project: Project, line: string, folder: string): Need[] {

@@ -1,9 +1,9 @@
 // Decides how each variable that the project sets can still reach the children.
 import { join, posix } from 'node:path';
-import { CONFIG_FILE, findRefused, MANIFEST_FILE } from '../../../packages/config';
+import { CONFIG_FILE, findRefused, MANIFEST_FILE, pathTest } from '../../../packages/config';
 import { boxVariableNames, pinnedVariables } from '../../../packages/hermetic';
 import { groupBy } from '../../../packages/io';
-import type { Neighbours, Project } from '../../../packages/project';
+import { reachable, type Neighbours, type Project } from '../../../packages/project';
 import { changeTo, versionOnDisk, type FileChange } from '../change';
 import { setInJson } from '../setup/data-config';
 import { needsInCode } from './in-code';
@@ -16,6 +16,10 @@ export interface Keeping {
   forwarded: (string | null)[];
   preserved: Need[];
   overridden: Need[];
+  /** A box's own variables, which the config must list in `projectSets`. */
+  declared: Need[];
+  /** Every name that the project sets. */
+  given: Set<string | null>;
   /** No setting can keep these. */
   lost: Need[];
   /** What may set more, under names that only a traced run would show. */
@@ -32,6 +36,8 @@ export interface Question {
   /** The files whose spawns move. */
   files: string[];
   hasSetup: boolean;
+  /** Leaves out what the setup entry would take from the other tests. */
+  isForFilesAlone?: boolean;
   seen?: Seen;
   command?: string;
 }
@@ -44,11 +50,11 @@ const HARMLESS_OPTIONS =
 export function keepingFor(
   project: Project,
   neighbours: Neighbours,
-  { files, hasSetup, seen, command }: Question,
+  { files, hasSetup, isForFilesAlone, seen, command }: Question,
 ): Keeping {
   const { preserve, environment } = project.config;
   const canForward = !isDroppingOnPurpose(project);
-  const affected = hasSetup ? project.files : files;
+  const affected = hasSetup && !isForFilesAlone ? project.files : files;
   const inCode = needsInCode(project, neighbours, affected, hasSetup);
   const { needs: known, unread } = joined([inCode, needsOutsideCode(project, neighbours, affected, command)]);
   const knownNames = new Set(known.map(({ name }) => name));
@@ -56,7 +62,7 @@ export function keepingFor(
     .filter((name) => !knownNames.has(name))
     .map((name): Need => ({ name, source: 'the traced run' }));
   const late = [...inCode.late, ...(seen?.changed ?? []).map((name) => ({ name, source: 'the traced run' }))];
-  const isCovered = (need: Need): boolean => canForward && !!(need.isKeptByBox || (hasSetup && need.isKeptBySetup));
+  const isCovered = (need: Need): boolean => canForward && !!need.isKeptByBox;
   const forwarded = canForward ? [...late, ...known.filter(isCovered)].map(({ name }) => name) : [];
   const named = late.filter((need): need is Need => !canForward && need.name !== null);
 
@@ -64,9 +70,13 @@ export function keepingFor(
     forwarded: [...new Set(forwarded)].filter((name) => !ALWAYS_INHERITED.includes(name ?? '')),
     preserved: [],
     overridden: [],
+    declared: [],
+    given: new Set([...knownNames, ...late.map(({ name }) => name), ...environment.overridden]),
     lost: [],
     unread: seen ? [] : unread,
   };
+  const reachesFiles = ({ isDoubtful, tests }: Need): boolean =>
+    !isDoubtful && (!tests || reachable(affected, (file) => neighbours.graph.importersOf(file)).some(pathTest(tests)));
   const [pinned, setByBox] = [pinnedVariables(), boxVariableNames()];
   for (const [name, needs] of groupBy(
     [...known.filter((need) => !isCovered(need)), ...traced, ...named],
@@ -86,7 +96,9 @@ export function keepingFor(
     if (value !== undefined && !isSetLater && (prefersValue || !canPreserve))
       keeping.overridden.push({ ...first, value });
     else if (canPreserve) keeping.preserved.push(first);
-    else if (!needs.every(({ isDoubtful }) => isDoubtful)) keeping.lost.push(first);
+    else if (canForward && setByBox.includes(name) && needs.every(({ isAlwaysSet }) => isAlwaysSet))
+      keeping.declared.push(first);
+    else keeping.lost.push(...needs.filter(reachesFiles).slice(0, 1));
   }
   return keeping;
 }
@@ -94,14 +106,15 @@ export function keepingFor(
 /** The config with those settings added. Undefined if it needs none. */
 export function configChangeFor(
   { root, config }: Project,
-  { forwarded, preserved, overridden }: Keeping,
+  { forwarded, preserved, overridden, declared }: Keeping,
 ): FileChange | undefined {
   const before = versionOnDisk(join(root, CONFIG_FILE));
   let text = before?.text ?? '{}\n';
-  if (forwarded.length > 0 && config.environment.changes !== 'forward')
+  if (forwarded.length + declared.length > 0 && config.environment.changes !== 'forward')
     text = setInJson(text, ['environment', 'changes'], 'forward');
   for (const { name, value } of overridden) text = setInJson(text, ['environment', 'overrides', name], value);
   for (const { name } of preserved) text = setInJson(text, ['environment', 'preserve', -1], name);
+  for (const { name } of declared) text = setInJson(text, ['environment', 'projectSets', -1], name);
   return text === (before?.text ?? '{}\n') ? undefined : changeTo(root, CONFIG_FILE, before, text);
 }
 

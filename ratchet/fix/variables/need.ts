@@ -11,8 +11,12 @@ export interface Need {
   isDoubtful?: boolean;
   /** Every box passes it on by itself, if changes are forwarded. */
   isKeptByBox?: boolean;
-  /** The setup entry passes it on by itself, if changes are forwarded. */
+  /** With the setup entry it would be set after the builder has loaded, and so be forwarded. */
   isKeptBySetup?: boolean;
+  /** A runner's config or global setup always sets it, so the value that a test starts with is never the machine's. */
+  isAlwaysSet?: boolean;
+  /** Globs for the only tests that get it. */
+  tests?: string[];
 }
 
 /** What is set too early for a box to see it happen. */

@@ -64,9 +64,9 @@ export class Spawns {
     const hasRealHome = home !== undefined && checksumOf(home, settings.salt) === settings.checksums.HOME;
     // A process in a box has nothing of the machine's to pass on, unless it kept the real home from before.
     const isInBox = run.isBoxed(process.env[MARKER]);
-    const isGivenBox =
-      run.isBoxed(valueOf(MARKER)) && (isInBox || origin.viaBuilder || !this.hasMachinesVariables(call, settings));
-    const boxed = isGivenBox || (isInBox && !hasRealHome);
+    const isGivenBox = run.isBoxed(valueOf(MARKER)) && (isInBox || !this.hasMachinesVariables(call, settings));
+    // `wrapSpawner` gives a synchronous call its box after this has seen the call.
+    const boxed = origin.viaBuilder || isGivenBox || (isInBox && !hasRealHome);
     const pairs = call.pairs.filter((pair) => !run.boxPairs.has(pair) && this.isProjects(pair, settings));
     const namesIn = (env: NodeJS.ProcessEnv): string[] =>
       pairs.map(nameIn).filter((name) => pairs.includes(`${name}=${env[name]}`));
