@@ -4,7 +4,7 @@ import type { Site } from '../packages/detector';
 import type { FileVerdict } from '../packages/project';
 
 export const SUGGESTION_MESSAGES = {
-  migrate: "Move this file's raw spawns to the hermetic builder, unless another file mocks them.{{warning}}",
+  migrate: "Move this file's raw spawns to the hermetic builder.{{warning}}",
 };
 
 interface Suggestion {

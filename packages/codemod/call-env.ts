@@ -109,7 +109,8 @@ export class CallEnvs {
       if (role === 'env') return node.properties.some((each) => ts.isSpreadAssignment(each) && holds(each.expression));
       const env = propertyValue(node, 'env');
       const isPlain = (each: ts.ObjectLiteralElementLike): boolean =>
-        ts.isSpreadAssignment(each) ? holds(each.expression) : propertyName(each.name) !== undefined;
+        (env && each.pos < env.pos) ||
+        (ts.isSpreadAssignment(each) ? holds(each.expression) : propertyName(each.name) !== undefined);
       return (
         node.properties.every(isPlain) &&
         (env ? holds(env, 'env') : !node.properties.some(({ name }) => name?.getText() === 'env'))
@@ -147,7 +148,21 @@ export class CallEnvs {
   private valuesOf(name: ts.Identifier, role: 'options' | 'env'): ts.Node[] | undefined {
     const { declaration } = this.analysis.bindings.resolve(name);
     if (!declaration || this.references.of(name).some((use) => this.mayClose(use, role))) return undefined;
-    if (ts.isVariableDeclaration(declaration)) return declaration.initializer && [declaration.initializer];
+    const assigned = this.references.of(name).flatMap((use) => {
+      const { parent } = outermost(use);
+      return isAssignment(parent) && unwrap(parent.left) === use ? parent.right : [];
+    });
+    const first = this.firstValuesOf(declaration);
+    return first && first.length + assigned.length > 0
+      ? [...first, ...assigned]
+      : role === 'options'
+        ? first
+        : undefined;
+  }
+
+  private firstValuesOf(declaration: ts.Node): ts.Node[] | undefined {
+    if (ts.isVariableDeclaration(declaration))
+      return ts.isVariableStatement(declaration.parent.parent) ? [declaration.initializer ?? []].flat() : undefined;
     if (ts.isBindingElement(declaration)) {
       const { initializer } = declaration.parent.parent as ts.VariableDeclaration;
       return declaration.dotDotDotToken && ts.isVariableDeclaration(declaration.parent.parent) && initializer
@@ -164,7 +179,6 @@ export class CallEnvs {
   private mayClose(use: ts.Identifier, role: 'options' | 'env'): boolean {
     const node = outermost(use);
     const { parent } = node;
-    if (isAssignment(parent)) return parent.left === node;
     if (ts.isCallExpression(parent))
       return role === 'options' && parent.arguments[0] === node && lastName(calleeOf(parent)) === 'assign';
     if (!isAccess(parent)) return false;

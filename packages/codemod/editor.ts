@@ -7,6 +7,8 @@ export class Editor {
   readonly text: string;
   readonly lineEnd: string;
   private readonly edits: Edit[] = [];
+  /** Statements that go before whatever else is inserted at the same place. */
+  private readonly leading = new Set<Edit>();
   private readonly removals = new Map<ts.NodeArray<ts.Node>, Set<ts.Node>>();
   private readonly gone = new Set<ts.Node>();
 
@@ -73,7 +75,8 @@ export class Editor {
         ? comments.find(isDirective)
         : comments.find(({ end }) => !/\n\s*\n/.test(this.text.slice(end, statement.getStart(this.source))));
     const ended = this.wouldContinue(statement.pos) ? code.replace(/;?$/, ';') : code;
-    this.insert(first?.pos ?? statement.getStart(this.source), `${ended}${this.lineEnd}${this.indentOf(statement)}`);
+    const start = first?.pos ?? statement.getStart(this.source);
+    this.leading.add({ start, end: start, text: `${ended}${this.lineEnd}${this.indentOf(statement)}` });
   }
 
   quote(value: string): string {
@@ -98,7 +101,7 @@ export class Editor {
   finish(): Edit[] {
     for (const [list, items] of this.removals) this.cutItems(list, items);
     const result: Edit[] = [];
-    for (const edit of this.edits.toSorted(
+    for (const edit of [...this.leading, ...this.edits].sort(
       (a, b) => a.start - b.start || Number(a.end > a.start) - Number(b.end > b.start) || b.end - a.end,
     )) {
       const last = result.at(-1);

@@ -4,13 +4,14 @@ import {
   contains,
   enclosingFunction,
   isAccess,
+  isAssignment,
   isCallTo,
   isInvocation,
   outermost,
   propertyName,
   ts,
 } from '../syntax';
-import { isWrittenTo, type EnvUses } from './env-uses';
+import { boxDefaultsUnder, isWrittenTo, type EnvUses } from './env-uses';
 import type { Rewrite } from './rewrite';
 
 const TYPESCRIPT = /\.[cm]?tsx?$/;
@@ -49,7 +50,8 @@ function isNear(read: ts.Node, use: ts.Node): boolean {
 
 function replaceWithBoxEnvironment({ analysis, editor, imports }: Rewrite, use: ts.Node): void {
   const key = ts.isShorthandPropertyAssignment(use.parent) ? `${use.getText()}: ` : '';
-  const call = `${imports.named('env', use, 'hermeticEnv')}()`;
+  const hidden = boxDefaultsUnder(analysis, use).map((name) => `${name}: undefined`);
+  const call = `${imports.named('env', use, 'hermeticEnv')}(${hidden.length > 0 ? editor.braces(hidden) : ''})`;
   const needsType = TYPESCRIPT.test(analysis.file) && !isInvocation(use) && givesTypeToVariable(use);
   const cast =
     ts.isSpreadAssignment(use.parent) || ts.isBinaryExpression(use.parent)
@@ -65,6 +67,7 @@ function givesTypeToVariable(use: ts.Node): boolean {
     const { parent } = node;
     if (ts.isSpreadAssignment(parent) && parent.parent.properties.every(ts.isSpreadAssignment)) node = parent.parent;
     else if (isCallTo(parent, /^(?:assign|structuredClone)$/) || ts.isParenthesizedExpression(parent)) node = parent;
+    else if (isAssignment(parent)) return true;
     else if (ts.isReturnStatement(parent) || ts.isArrowFunction(parent)) return !enclosingFunction(node)?.type;
     else
       return (

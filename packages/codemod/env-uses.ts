@@ -1,6 +1,7 @@
 // Decides what becomes of each use of `process.env` that a moving call's `env` is made from.
 import { looksLikeCredential } from '../config';
 import type { Analysis, EnvRoot, EnvSource, EnvSources } from '../detector';
+import type * as Hermetic from '../hermetic';
 import {
   argumentsOf,
   calleeOf,
@@ -10,6 +11,7 @@ import {
   isInvocation,
   lastName,
   outermost,
+  propertyName,
   ts,
   unwrap,
   type References,
@@ -45,6 +47,7 @@ export function envUsesIn(
   );
   const mustStay = ({ node }: EnvSource): boolean =>
     needed.has(node) ||
+    boxDefaultsUnder(analysis, node).some(isSetByProject) ||
     isKeptAlive(analysis, references, node) ||
     !!ts.findAncestor(node, (each) => isCallTo(each, /^(?:mock|hoisted)$/));
   const copies = sources.found.filter(({ role }) => role !== 'value');
@@ -124,4 +127,26 @@ export function isWrittenTo(use: ts.Node): boolean {
 /** The arguments of a call, any of which may be its options. */
 export function argumentRoots(call: ts.Node, role: EnvRoot['role'] = 'options'): EnvRoot[] {
   return isInvocation(call) ? argumentsOf(call).map((node) => ({ call, node, role })) : [];
+}
+
+/** The `TZ` in `{ TZ: 'Asia/Tokyo', ...process.env }`. Every box has one, which must not beat the project's default. */
+export function boxDefaultsUnder({ bindings }: Analysis, use: ts.Node): string[] {
+  const { parent } = outermost(use);
+  const namesIn = (node: ts.Node, depth = 0): string[] => {
+    if (ts.isObjectLiteralElementLike(node) && node.name) return [propertyName(node.name) ?? []].flat();
+    const value = bindings.initialValue(ts.isSpreadAssignment(node) ? node.expression : node);
+    return ts.isObjectLiteralExpression(value) && depth < 5
+      ? value.properties.flatMap((each) => namesIn(each, depth + 1))
+      : [];
+  };
+  const siblings: readonly ts.Node[] = ts.isSpreadAssignment(parent)
+    ? parent.parent.properties
+    : isCallTo(parent, /^assign$/)
+      ? argumentsOf(parent as ts.CallExpression)
+      : [];
+  const names = siblings.filter(({ end }) => end <= use.pos).flatMap((each) => namesIn(each));
+  if (names.length === 0) return [];
+  const boxNames = (require('../hermetic') as typeof Hermetic).boxVariableNames();
+  // Every machine has these two, so a default for them never counted.
+  return [...new Set(names)].filter((name) => boxNames.includes(name) && name !== 'HOME' && name !== 'PATH');
 }

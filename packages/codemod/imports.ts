@@ -72,7 +72,9 @@ export class Imports {
   finish(): void {
     const { editor } = this;
     const renaming = this.isCommonJs ? ':' : ' as';
-    const needed = [...this.names].map(([name, local]) => (name === local ? name : `${name}${renaming} ${local}`));
+    const needed = [...this.names]
+      .sort()
+      .map(([name, local]) => (name === local ? name : `${name}${renaming} ${local}`));
     const redirected = this.existing()
       ? undefined
       : this.moved.map(({ parent }) => parent).find((list) => this.movesWhole(list) && !this.isAfterOwnFile(list));

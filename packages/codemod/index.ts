@@ -1,4 +1,5 @@
 // From one file's text to the edits that move its raw spawns to the builder, and advice for doing so by hand.
+import type * as LoadFirst from './load-first';
 import type * as Codemod from './migrate';
 import type * as Names from './spawning-names';
 
@@ -16,3 +17,7 @@ export const migrate: typeof Codemod.migrate = (...args) => (require('./migrate'
 /** Loads the parser on first use. */
 export const spawningNames: typeof Names.spawningNames = (...args) =>
   (require('./spawning-names') as typeof Names).spawningNames(...args);
+
+/** Loads the parser on first use. */
+export const withBuilderLoadedFirst: typeof LoadFirst.withBuilderLoadedFirst = (...args) =>
+  (require('./load-first') as typeof LoadFirst).withBuilderLoadedFirst(...args);

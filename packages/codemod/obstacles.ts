@@ -62,7 +62,7 @@ function hintsAtFake(analysis: Analysis, node: ts.Node, module: string): boolean
           : [],
       );
   if (isAccess(node)) return INSPECTS_FAKE.test(lastName(node) ?? '') && spawnersIn(node.expression).length > 0;
-  if (!ts.isCallExpression(node) || isLoading(analysis, node)) return false;
+  if (!ts.isCallExpression(node) || isLoading(analysis, node) || analysis.patchesOneMember(node)) return false;
   const name = lastName(calleeOf(node)) ?? '';
   const [first] = node.arguments;
   const specifier = FAKES_MODULES.test(name) ? analysis.bindings.constantText(first) : undefined;

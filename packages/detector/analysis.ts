@@ -4,7 +4,7 @@ import { envWritesIn, type EnvWrite } from './effects/env-writes';
 import { findRawCalls, isCallable } from './finders/calls';
 import { EnvSources, type EnvRoot } from './finders/env-sources';
 import type { Finding } from './finders/finding';
-import { patchesIn } from './finders/patches';
+import { isPatchingCall, patchesIn } from './finders/patches';
 import type { Flow } from './flow/flow';
 import { targetOf } from './flow/target';
 import type { Value } from './flow/values';
@@ -102,6 +102,11 @@ export class Analysis {
   /** Whether calling this export of a module starts a process. */
   exportSpawns(specifier: string | undefined, name: string): boolean {
     return this.flow.heap.member(this.flow.loader.actual(specifier), name).some(isCallable);
+  }
+
+  /** Whether a call patches one member that it names. `mocksOrPatches` tells if that member spawns. */
+  patchesOneMember(call: ts.CallExpression): boolean {
+    return isPatchingCall(this, call);
   }
 
   mocksOrPatches(module: string): boolean {

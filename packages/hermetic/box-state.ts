@@ -2,6 +2,7 @@ import { errorCode, realFs as fs, realPaths, realProcess } from '../io';
 import { describeLeaks, endSurvivors, runSteps, runStepsSync, type Leak, type Steps } from '../processes';
 import { BoxChildren } from './box-children';
 import { PLATFORM, randomId } from './builtins';
+import { isCopyOfBoxEnv } from './call-env';
 import { ChildEnvironment, overridesIn, valuesOf, type EnvMeaning } from './child-environment';
 import { MACHINE } from './copies';
 import { assertNotDenied, writeShadows } from './deny';
@@ -13,7 +14,7 @@ import { linkToolHomes, sharedCacheRoot } from './folders/shared-caches';
 import { shorterTempThan, systemTempOf } from './folders/temp';
 import { DENIED_LOG, type Variable } from './layers/compose';
 import type { Context } from './layers/context';
-import { parentEnvironment, stateOfParent } from './parent';
+import { parentEnvironment, stateOfParent, testsEnvironment } from './parent';
 import { assertRequirementsMet, extendPolicy, layPolicyOver, NO_POLICY, type FullPolicy } from './policy';
 import { projectPolicy } from './project-policy';
 import type { Overlay, Policy } from './types';
@@ -22,6 +23,7 @@ const { join } = realPaths;
 
 // A test often kills its server just before it ends.
 const GRACE_MS = 300;
+const MOST_REMEMBERED = 20;
 
 export interface BoxOptions {
   /** The default box outlives any one test, so it ignores a TMPDIR that a test has stubbed. */
@@ -43,7 +45,8 @@ export class BoxState {
   private readonly boxPolicy: FullPolicy;
   private readonly folders: string[] = [];
   private readonly extensions = new Set<BoxState>();
-  private last: { state: string; environment: Record<string, string>; tmp: string } | undefined;
+  private recent = { state: '', byEnvs: new Map<string, Record<string, string>>() };
+  private tmpFolder: string | undefined;
   private isClosed = false;
 
   /** Nothing is left behind if this throws. `tempFrom` are the environments that may name the temp folder. */
@@ -88,7 +91,7 @@ export class BoxState {
   }
 
   get tmp(): string {
-    return join(this.context.shortRoot ?? this.context.root, 'tmp');
+    return (this.tmpFolder ??= join(this.context.shortRoot ?? this.context.root, 'tmp'));
   }
 
   /** The folder of stand-ins for denied programs, if there are any. */
@@ -120,14 +123,22 @@ export class BoxState {
     return this.childEnvironment.variables(envs, meaning);
   }
 
-  /** Most spawns give no `env` and follow no change, so the last result is kept for as long as that holds. */
+  /** Most spawns repeat a recent `env` and follow no change, so results are kept for as long as that holds. */
   environment(envs: readonly unknown[], meaning?: EnvMeaning): Record<string, string> {
-    const state = envs.every((env) => env === undefined) ? stateOfParent() : undefined;
-    if (state !== undefined && state === this.last?.state && this.isOpen && fs.existsSync(this.last.tmp))
-      return { ...this.last.environment };
-    const environment = valuesOf(this.variables(envs, meaning));
-    if (state !== undefined) this.last = { state, environment: { ...environment }, tmp: this.tmp };
-    return environment;
+    // A copy of `env()` keeps its moment, whatever `process.env` has become.
+    const isFromBox = meaning !== 'merged' && envs.length === 1 && isCopyOfBoxEnv(envs[0]);
+    const state = isFromBox ? this.recent.state : stateOfParent();
+    if (
+      state !== this.recent.state ||
+      this.recent.byEnvs.size > MOST_REMEMBERED ||
+      !this.isOpen ||
+      !fs.existsSync(this.tmp)
+    )
+      this.recent = { state, byEnvs: new Map() };
+    const key = `${meaning}${envs.map(keyOf).join('\0\0')}`;
+    const environment = this.recent.byEnvs.get(key) ?? valuesOf(this.variables(envs, meaning));
+    this.recent.byEnvs.set(key, environment);
+    return { ...environment };
   }
 
   assertMayRun(file: string): void {
@@ -217,4 +228,14 @@ export class BoxState {
   private assertOpen(): void {
     if (!this.isOpen) throw new Error('This box was disposed. Make another with createHermetic().');
   }
+}
+
+function keyOf(env: unknown): string {
+  if (typeof env !== 'object' || env === null || env === testsEnvironment()) return '';
+  let key = '{';
+  for (const name in env) {
+    const value: unknown = Reflect.get(env, name);
+    key += value === undefined ? `\0${name}` : `\0${name}=${String(value)}`;
+  }
+  return key;
 }

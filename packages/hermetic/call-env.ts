@@ -41,6 +41,11 @@ export function readCallEnv(env: unknown, own: Overlay): CallEnv | undefined {
   return source === own ? { kind: 'from-box', given } : { kind: 'from-process', given, earlier: worker?.changes ?? {} };
 }
 
+export function isCopyOfBoxEnv(env: unknown): boolean {
+  const { [MARKER]: boxes, [COPY_MARKER]: copied } = (env ?? {}) as Overlay;
+  return env !== testsEnvironment() && copied === undefined && pairsGivenByBox.has(boxes?.split(',').at(-1));
+}
+
 /** The variables that an `env` sets to undefined. */
 export function deletionsIn(env: object): Overlay {
   return Object.fromEntries(Object.entries(env).filter(([, value]) => value === undefined));

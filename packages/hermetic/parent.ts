@@ -82,10 +82,8 @@ export function showAsEnvironment(variables: Overlay): () => void {
   process.env = shown;
   return () => {
     if (process.env === shown) process.env = hidden;
-    for (const [name, value] of Object.entries(differences(variables, shown))) {
-      if (value === undefined) delete hidden[name];
-      else hidden[name] = value;
-    }
+    for (const name in shown) if (shown[name] !== variables[name]) hidden[name] = shown[name];
+    for (const name in variables) if (!(name in shown)) delete hidden[name];
   };
 }
 

@@ -1,6 +1,9 @@
+import { join } from 'node:path';
+import { withBuilderLoadedFirst } from '../../packages/codemod';
+import { MANIFEST_FILE, nearestWith, parseManifest } from '../../packages/config';
 import type { Site } from '../../packages/detector';
 import type { Neighbours, Project } from '../../packages/project';
-import type { FileChange } from './change';
+import { changeTo, versionOnDisk, type FileChange } from './change';
 import { formatted } from './format';
 import { configChangeFor, keepingFor, type Keeping, type Seen } from './variables/keeping';
 import type { Plan } from './plan';
@@ -56,10 +59,23 @@ export async function batchOf(
   const isBoxed = hasSetup || steps.some((step) => !isPlan(step) && step.changes.length > 0);
   const keeping = keepingFor(project, neighbours, { files, hasSetup: isBoxed, seen, command });
   const config = steps.length > 0 ? configChangeFor(project, keeping) : undefined;
-  const changes = steps.flatMap((step) => (isPlan(step) ? [step] : step.changes));
+  const byFile = new Map(
+    steps.flatMap((step): FileChange[] => (isPlan(step) ? [step] : step.changes)).map((each) => [each.file, each]),
+  );
+  for (const file of new Set(steps.length > 0 ? keeping.loadedEarly.map(({ source }) => source) : []))
+    byFile.set(file, loadingBuilderFirst(project, file, byFile.get(file)));
+  const changes = [...byFile.values()].filter(({ before, after }) => before?.text !== after.text);
   return {
     steps,
     keeping,
     changes: config ? [...changes, await formatted(config, project.root, neighbours)] : changes,
   };
+}
+
+function loadingBuilderFirst({ root, config }: Project, file: string, planned: FileChange | undefined): FileChange {
+  const before = planned?.before ?? versionOnDisk(join(root, file));
+  const manifest = join(nearestWith(join(root, file, '..'), [MANIFEST_FILE]) ?? root, MANIFEST_FILE);
+  const isInModulePackage = parseManifest(versionOnDisk(manifest)?.text ?? '').type === 'module';
+  const text = (planned?.after ?? before)?.text ?? '';
+  return changeTo(root, file, before, withBuilderLoadedFirst(text, file, config, isInModulePackage));
 }

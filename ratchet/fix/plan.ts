@@ -45,7 +45,7 @@ export function planner(project: Project, neighbours: Neighbours, options: PlanO
       isInCycle: neighbours.isInCycle(file),
       hidesChanges: neighbours.mayUseJest(file) ? neighbours.runsWithEnvWrites(file) : undefined,
       isSetByProject: (name) => given.has(name),
-      lostVariables: isChecked || lost.length === 0 ? [] : lostBy([file]).map((need) => obstacleFor(need, hasSetup)),
+      lostVariables: isChecked || lost.length === 0 ? [] : lostBy([file]).map(obstacleFor),
     };
     const migration = migrate(text, file, config, (site) => scope.allows(site), surroundings);
     const plan = { ...migration, ...changeTo(root, file, before, applyEdits(text, migration.edits)) };
@@ -54,15 +54,12 @@ export function planner(project: Project, neighbours: Neighbours, options: PlanO
   };
 }
 
-function obstacleFor({ name, source, isKeptBySetup }: Need, hasSetup: boolean): Obstacle & { name: string } {
+function obstacleFor({ name, source }: Need): Obstacle & { name: string } {
   const override = `give its value in ${CONFIG_FILE}, as "environment": { "overrides": { ${JSON.stringify(name)}: "…" } }, and run this again.`;
   return {
     name,
     reason: `${source} sets ${name}, which a box would not pass on`,
-    remedy:
-      isKeptBySetup && !hasSetup
-        ? `Run \`ratchet fix --setup\`, or ${override}`
-        : `Set it in a setup file, or ${override}`,
+    remedy: `Set it at the top level of a setup file, or ${override}`,
   };
 }
 

@@ -85,6 +85,9 @@ export function summaryOf(work: Work, account: Account, cwd: string): string {
         ? '`ratchet check` shows a new "preserve" as loosened, so that a reviewer sees it.'
         : undefined,
     ),
+    section('These now load the builder first, so that it sees what they set:', [
+      ...new Set(keepings.flatMap(({ loadedEarly }) => loadedEarly.map(({ source }) => shown(source)))),
+    ]),
     section('Warning: a box cannot pass these on. If a child needs one, give it in "overrides":', lost.map(from)),
     section(
       'Warning: these may set variables whose names are computed or cannot be read, too early for a box to pass them on:',

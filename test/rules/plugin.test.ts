@@ -91,7 +91,9 @@ test('after each edit, the suggestion is that of the new text', async () => {
   for (const text of [spawning('ls'), `// Typed.\n${spawning('ls')}`, `// Typed.\n${spawning('ls')}more();`])
     expect(await suggestedFor(text)).toEqual([boxed(text), undefined]);
   expect((await suggestedFor(`${spawning('ls')}process.env.A = '1';`))[1]).toBe('A.');
-  expect(await suggestedFor(`${spawning('ls')}vi.doMock('node:child_process');`)).toBeUndefined();
+  expect((await suggestedFor(`${spawning('ls')}vi.doMock('node:child_process');`))[0]).toContain(
+    'wrapSpawner(execSync)',
+  );
 });
 
 test('the message names the import, and prune for a call that may have moved', async () => {

@@ -27,7 +27,7 @@ new RuleTester().run('no-raw-spawn', ratchet.rules['no-raw-spawn'], {
     {
       name: 'there is none where it is unsafe',
       filename,
-      code: `${code}\nvi.mocked(exec);`,
+      code: "import { exec } from 'node:child_process';\nsend(String(() => exec('a')));",
       errors: [{ messageId: 'rawSpawn', suggestions: null }],
     },
   ],

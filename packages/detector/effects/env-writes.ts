@@ -3,6 +3,7 @@ import {
   enclosingFunction,
   isAccess,
   isAssignment,
+  isCallTo,
   lastName,
   literalText,
   positionAt,
@@ -22,6 +23,8 @@ export interface EnvWrite {
   isAtLoad: boolean;
   /** It is set before this file loads its spawner or its helpers, and so before the builder would load. */
   precedesLoad?: boolean;
+  /** It is in `vi.hoisted`, which runs before any import. */
+  isHoisted?: boolean;
   /** It is set in mocha's main process, before any test file loads. */
   isInGlobalSetup?: boolean;
   isDeletion?: boolean;
@@ -80,6 +83,7 @@ export function envWritesIn(flow: Flow): EnvWrite[] {
         ...(precedesLoad(node) && { precedesLoad: true }),
         ...(ts.findAncestor(node, isMochaGlobalSetup) && { isInGlobalSetup: true }),
         ...(isUnconditional(node) && { isUnconditional: true }),
+        ...(ts.findAncestor(node, (each) => isCallTo(each, /^hoisted$/)) && { isHoisted: true }),
         ...(isDeletion && { isDeletion }),
         ...(isFromFile && { isFromFile }),
         ...(name === 'TZ' && isAssignment(node) && literalText(node.right) === 'UTC' && { isSameAsBox: true }),

@@ -1,8 +1,7 @@
 import { calleeOf, hasModifier, isCallTo, isTestFunction, lastName, propertyName, ts } from '../../syntax';
-import { ANY_SPAWNER, libraryNamed } from '../catalogue';
-import { patchesIn, type Patch } from '../finders/patches';
+import { ANY_SPAWNER } from '../catalogue';
+import { isPatchingCall, patchesIn } from '../finders/patches';
 import type { Flow } from '../flow/flow';
-import { memberShape } from '../shapes';
 import { libraryBehind, LOADING_LIBRARY, moduleNameIn } from './imports';
 
 /** A place where a file may put something else in the place of a spawner, for other files too. */
@@ -41,9 +40,7 @@ export function fakesIn(flow: Flow): Fake[] {
   const isArgument = ({ parent }: ts.Node): boolean =>
     fakingCalls.has(parent) || (ts.isCallExpression(parent) && fakingCalls.has(parent.parent));
   return [
-    ...patchesIn(flow)
-      .filter(changesSpawning)
-      .map(({ module, node }) => fake(module, node, 'patch')),
+    ...patchesIn(flow).map(({ module, node }) => fake(module, node, 'patch')),
     ...flow.invocations.flatMap((node) => modulesChangedBy(flow, node).map((module) => fake(module, node, 'patch'))),
     ...(canFake ? namedSpawners(flow) : []).map(({ module, node }) =>
       fake(module, node, isLoader || isArgument(node) ? 'mock' : 'hint'),
@@ -66,12 +63,6 @@ function exportsLoaderHook(statement: ts.Statement): boolean {
     : ts.isFunctionDeclaration(statement) && isHook(statement.name, statement);
 }
 
-/** `Deno.exitCode = 1` does not. */
-function changesSpawning({ module, api }: Patch): boolean {
-  const shape = libraryNamed(module)?.shape;
-  return !shape || api === undefined || api === 'default' || memberShape(shape, api) !== undefined;
-}
-
 function isFakingCall({ bindings }: Flow, node: ts.Node): boolean {
   if (!ts.isCallExpression(node)) return false;
   const callee = calleeOf(node);
@@ -86,7 +77,11 @@ function modulesChangedBy(flow: Flow, node: ts.Node): string[] {
   const name = lastName(calleeOf(node)) ?? '';
   const isKnownToRead =
     /^(?:promisify\w*|pify|wrap[A-Z]\w*|expect|createMock|_*(?:import|interop|toESM|exportStar)\w*)$/.test(name);
-  if (isKnownToRead || flow.evaluate(calleeOf(node)).some(({ type }) => type === 'local' || type === 'builder'))
+  if (
+    isKnownToRead ||
+    isPatchingCall(flow, node) ||
+    flow.evaluate(calleeOf(node)).some(({ type }) => type === 'local' || type === 'builder')
+  )
     return [];
   return flow
     .evaluate(node.arguments[0])

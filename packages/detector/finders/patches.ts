@@ -1,6 +1,8 @@
 import { calleeOf, isAccess, isAssignment, lastName, ts, unwrap } from '../../syntax';
+import { libraryNamed } from '../catalogue';
 import type { Flow } from '../flow/flow';
 import type { Spawner, Values } from '../flow/values';
+import { memberShape } from '../shapes';
 
 /** A place that replaces or watches one member of a spawner module. */
 export interface Patch {
@@ -17,7 +19,19 @@ const PATCHING = /^(?:spyOn|spy|stub|method|replace|replaceProperty|defineProper
 export function patchesIn(flow: Flow): Patch[] {
   return flow.branches
     .filter((node) => ts.isCallExpression(node) || isAssignment(node))
-    .flatMap((node) => patchesAt(flow, node));
+    .flatMap((node) => patchesAt(flow, node))
+    .filter(changesSpawning);
+}
+
+/** A call such as `spyOn(Bun, 'file')`, which patches the one member that it names. */
+export function isPatchingCall({ bindings }: Pick<Flow, 'bindings'>, call: ts.CallExpression): boolean {
+  return PATCHING.test(lastName(calleeOf(call)) ?? '') && bindings.constantText(call.arguments[1]) !== undefined;
+}
+
+/** `Deno.exitCode = 1` does not. */
+function changesSpawning({ module, api }: Patch): boolean {
+  const shape = libraryNamed(module)?.shape;
+  return !shape || api === undefined || api === 'default' || memberShape(shape, api) !== undefined;
 }
 
 function patchesAt(flow: Flow, node: ts.Node): Patch[] {

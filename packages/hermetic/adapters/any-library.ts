@@ -34,6 +34,7 @@ export function adaptWithOverlays<Library>(library: Library, box: Spawning): Lib
 function callInBox(box: Spawning, args: unknown[], run: (args: unknown[]) => unknown): unknown {
   const options = args.filter(isPlainObject).flatMap((each) => [each, ...Object.values(each).filter(isPlainObject)]);
   const holders = options.filter(({ env }) => typeof env === 'object' && env !== null);
+  const environment = box.environment();
   const undoing = [
     // shelljs, for one, hands `env` to its child through a file, where no interceptor sees it.
     ...holders.map((holder) =>
@@ -41,10 +42,10 @@ function callInBox(box: Spawning, args: unknown[], run: (args: unknown[]) => unk
     ),
     setFor(process, 'execArgv', cleanExecArgv() ?? process.execArgv),
     // Deno's functions read the real environment, whatever `process.env` is.
-    (realProcess.versions.deno ? enter : showAsEnvironment)(box.environment()),
+    (realProcess.versions.deno ? enter : showAsEnvironment)(environment),
   ];
   try {
-    return withInterceptor(interceptorFor(box, options), () => throughBuilder(() => run(args)));
+    return withInterceptor(interceptorFor(box, options, environment), () => throughBuilder(() => run(args)));
   } finally {
     for (const undo of undoing.reverse()) undo();
   }
@@ -57,21 +58,28 @@ function setFor(object: object, key: string, value: unknown): () => void {
   return () => void (before?.writable && Reflect.get(object, key) === value && Reflect.set(object, key, before.value));
 }
 
-/** `options` are the objects among a call's arguments. */
-function interceptorFor(box: Spawning, options: Options[]): Interceptor {
+/** `options` are the objects among a call's arguments, and `shown` is what the library saw as `process.env`. */
+function interceptorFor(box: Spawning, options: Options[], shown: Overlay): Interceptor {
   // Node leaves out a variable that is undefined, and the box would put its own back.
   const deletions: Overlay = Object.assign({}, ...options.map(({ env }) => (isObject(env) ? deletionsIn(env) : {})));
   const hasOwnTimeout = options.some(({ timeout }) => timeout !== undefined);
   return (launch, start, child) => {
     const state = box.state();
     state.assertMayRun(launch.file);
-    const boxed = withEnvironment(launch, (env) => box.environment({ ...deletions, ...env }));
+    const boxed = isGiven(launch, shown)
+      ? launch
+      : withEnvironment(launch, (env) => box.environment({ ...deletions, ...env }));
     const timeout = hasOwnTimeout ? undefined : state.policy.timeout;
     if (!child) return start({ ...boxed, timeout: launch.timeout ?? timeout });
     const result = start(boxed);
     track(state, child, launch.file, timeout, () => endAsTimedOut(child));
     return result;
   };
+}
+
+function isGiven({ envPairs }: Launch, env: Overlay): boolean {
+  const names = Object.keys(env);
+  return envPairs?.length === names.length && names.every((name, at) => envPairs[at] === `${name}=${env[name]}`);
 }
 
 function withEnvironment(launch: Launch, change: (env: Overlay) => Overlay): Launch {

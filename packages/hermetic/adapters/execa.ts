@@ -1,3 +1,4 @@
+import { realProcess } from '../../io';
 import { cleanExecArgv } from '../exec-argv';
 import {
   forNode,
@@ -47,8 +48,10 @@ export function adapt<Library>(library: Library, box: Spawning): Library {
     const boxed = (options: Options): Options => {
       const nodeOptions = bound.nodeOptions || options.nodeOptions ? undefined : cleanExecArgv();
       const meaning = (options.extendEnv ?? bound.extendEnv) === false ? 'exact' : 'merged';
-      // execa takes a missing `env` for an empty one.
-      const given = meaning === 'exact' ? [Object.assign({}, ...envs, options.env)] : [...envs, options.env];
+      const all = [...envs, options.env].filter(Boolean);
+      // With no `env` at all, Node itself reads the real one.
+      const whole = all.length > 1 ? Object.assign({}, ...all) : (all[0] ?? realProcess.env);
+      const given = meaning === 'exact' ? [whole] : all;
       return {
         ...options,
         ...(nodeOptions && { nodeOptions }),

@@ -58,7 +58,8 @@ function followed(result: unknown, through: Through): unknown {
   if (isBarePromise) return (result as unknown as Promise<unknown>).then((value) => followed(value, through));
   // A method may return the module itself, which other code shares.
   if (viewed.has(result)) return viewOf(result, through);
-  if (!adopted.has(result) && !originals.has(result)) adopt(result, through);
+  const isData = isPlainObject(result) && !maySpawn(result);
+  if (!isData && !adopted.has(result) && !originals.has(result)) adopt(result, through);
   return result;
 }
 
@@ -94,6 +95,7 @@ function isBuiltIn(prototype: object | null): boolean {
 /** A function other than a class of errors, which callers compare by identity, or an object that groups functions. */
 function maySpawn(member: unknown): member is Options {
   if (typeof member === 'function') return !/Error$/.test(member.name);
-  const isFunction = ({ value }: PropertyDescriptor): boolean => typeof value === 'function';
-  return isPlainObject(member) && Object.values(Object.getOwnPropertyDescriptors(member)).some(isFunction);
+  const isFunction = (key: string): boolean =>
+    typeof Reflect.getOwnPropertyDescriptor(member as object, key)?.value === 'function';
+  return isPlainObject(member) && Object.keys(member).some(isFunction);
 }

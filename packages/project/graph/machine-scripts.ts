@@ -11,6 +11,7 @@ const RUNS_FILE =
   /(?:^|[\s;&|(])(?:node|tsx|ts-node|zx|(?:bun|deno)(?: run)?)(?: +(?!--test\b)-\S+)* +([\w./-]+\.[cm]?[jt]s)\b/gm;
 const PREPARES = /setup|prepare|install|bootstrap|provision|teardown|clean|^(?:pre|post)/i;
 const CI_FILE = /^(?:\.github\/workflows\/|\.circleci\/|\.gitlab-ci|azure-pipelines).*\.ya?ml$/;
+const NAMED_FOR_RUNNER = /(?:^|[-/])tests?\.\w+$|(?:^|\/)(?:vitest|jest|mocha|playwright|global)[^/]*$/i;
 const ASSERTS = /^(?:node:)?(?:assert|test)\b|^(?:chai|expect|tap|tape|uvu)\b/;
 
 /** The files in scope that no test and no runner loads, and that lie outside the tests' folders or are run as a step. */
@@ -27,10 +28,9 @@ export function machineScriptsIn(project: Project, graph: ImportGraph, configs: 
   ];
   const loaded = new Set(reachable(starts, (file) => graph.importsOf(file)));
   const steps = preparationStepsIn(project);
-  const isNamedLikeTest = (file: string): boolean => /(?:^|[-/])tests?\.\w+$/.test(file);
   return new Set(
     project.files.filter(
-      (file) => !loaded.has(file) && (steps.has(file) || !(isInTestFolder(file) || isNamedLikeTest(file))),
+      (file) => !loaded.has(file) && (steps.has(file) || !(isInTestFolder(file) || NAMED_FOR_RUNNER.test(file))),
     ),
   );
 }

@@ -39,7 +39,7 @@ export function needsInCode(project: Project, neighbours: Neighbours, files: str
           source,
           isDoubtful: isInTestsToo && !isAtLoad,
           isAlwaysSet,
-          isKeptBySetup: !isInMain,
+          isKeptByEarlyLoad: !isInMain && !write.isHoisted && !neighbours.isPublished(source),
         });
       else if (inFiles.length === 0 && !(isInTestsToo && !isAtLoad)) result.unread.push(source);
     }

@@ -18,6 +18,8 @@ export interface Keeping {
   overridden: Need[];
   /** A box's own variables, which the config must list in `projectSets`. */
   declared: Need[];
+  /** Variables that no setting can keep, whose sources must load the builder before they set them. */
+  loadedEarly: Need[];
   /** Every name that the project sets. */
   given: Set<string | null>;
   /** No setting can keep these. */
@@ -71,6 +73,7 @@ export function keepingFor(
     preserved: [],
     overridden: [],
     declared: [],
+    loadedEarly: [],
     given: new Set([...knownNames, ...late.map(({ name }) => name), ...environment.overridden]),
     lost: [],
     unread: seen ? [] : unread,
@@ -98,7 +101,11 @@ export function keepingFor(
     else if (canPreserve) keeping.preserved.push(first);
     else if (canForward && setByBox.includes(name) && needs.every(({ isAlwaysSet }) => isAlwaysSet))
       keeping.declared.push(first);
-    else keeping.lost.push(...needs.filter(reachesFiles).slice(0, 1));
+    else {
+      const isSeenEarly = ({ isKeptByEarlyLoad }: Need): boolean => canForward && !!isKeptByEarlyLoad;
+      keeping.loadedEarly.push(...needs.filter(isSeenEarly));
+      keeping.lost.push(...needs.filter((need) => !isSeenEarly(need) && reachesFiles(need)).slice(0, 1));
+    }
   }
   return keeping;
 }
@@ -106,11 +113,11 @@ export function keepingFor(
 /** The config with those settings added. Undefined if it needs none. */
 export function configChangeFor(
   { root, config }: Project,
-  { forwarded, preserved, overridden, declared }: Keeping,
+  { forwarded, preserved, overridden, declared, loadedEarly }: Keeping,
 ): FileChange | undefined {
   const before = versionOnDisk(join(root, CONFIG_FILE));
   let text = before?.text ?? '{}\n';
-  if (forwarded.length + declared.length > 0 && config.environment.changes !== 'forward')
+  if (forwarded.length + declared.length + loadedEarly.length > 0 && config.environment.changes !== 'forward')
     text = setInJson(text, ['environment', 'changes'], 'forward');
   for (const { name, value } of overridden) text = setInJson(text, ['environment', 'overrides', name], value);
   for (const { name } of preserved) text = setInJson(text, ['environment', 'preserve', -1], name);

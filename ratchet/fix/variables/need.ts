@@ -11,8 +11,8 @@ export interface Need {
   isDoubtful?: boolean;
   /** Every box passes it on by itself, if changes are forwarded. */
   isKeptByBox?: boolean;
-  /** With the setup entry it would be set after the builder has loaded, and so be forwarded. */
-  isKeptBySetup?: boolean;
+  /** It would be forwarded if its source loaded the builder before all else. */
+  isKeptByEarlyLoad?: boolean;
   /** A runner's config or global setup always sets it, so the value that a test starts with is never the machine's. */
   isAlwaysSet?: boolean;
   /** Globs for the only tests that get it. */

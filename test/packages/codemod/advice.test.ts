@@ -11,7 +11,7 @@ test.each([
   ["require('child_process').fork('a')", BUILDER, "const { fork } = require('spawn-ratchet/hermetic')"],
   ["import { $ } from 'zx'; $`a`", '@acme/test-utils', "import { wrapZx } from '@acme/test-utils'"],
   ["new Deno.Command('a')", BUILDER, "import { wrapDeno } from 'spawn-ratchet/hermetic'"],
-  ["import shell from 'shelljs'; shell.exec('a')", BUILDER, "import { execSync } from 'spawn-ratchet/hermetic'"],
+  ["import shell from 'shelljs'; shell.exec('a')", BUILDER, "import { wrapSpawner } from 'spawn-ratchet/hermetic'"],
   [SPAWN, LOCAL, "from '../support/box.ts'"],
   [`import a from './a.js'; ${SPAWN}`, LOCAL, "from '../support/box.js'"],
   [`import a from './a'; ${SPAWN}`, LOCAL, "from '../support/box'"],

@@ -1,132 +1,117 @@
 import { describe, expect, test } from 'vitest';
-import { fixed, rewrites } from '../../support/codemod';
+import { fixed } from '../../support/codemod';
 
-describe('copies of process.env', () => {
-  const inBody = ([name, before, after]) => [
-    name,
-    `import { exec } from CP;\n${before}`,
-    `import { exec } from BOX;\n${after}`,
-  ];
-  rewrites(
-    [
-      [
-        'a fallback',
-        "const run = (o) => exec('a', { env: o.env || process.env });",
-        "const run = (o) => exec('a', { env: o.env });",
-      ],
-      [
-        'the rest of a pattern',
-        'const { A, B, ...rest } = process.env;\nexec(B, { env: rest });',
-        'const { B } = process.env;\nconst rest: NodeJS.ProcessEnv = { A: undefined, B: undefined };\nexec(B, { env: rest });',
-      ],
-      [
-        "a read of the file's own key",
-        "const env = { ...process.env, A: '1' };\nexec(env.A, { env });",
-        "const env = { A: '1' };\nexec(env.A, { env });",
-      ],
-      [
-        'beside another write to process',
-        "process.argv = [];\nexec('a', { env: process.env });",
-        "process.argv = [];\nexec('a');",
-      ],
-      ['whole', "exec('a', { env: process.env });", "exec('a');"],
-      ['spread alone', "exec('a', { cwd, env: { ...process.env } }, done);", "exec('a', { cwd }, done);"],
-      [
-        'spread',
-        "exec('a', { env: { ...process.env, A: process.env.A } });",
-        "exec('a', { env: { A: process.env.A } });",
-      ],
-      [
-        'Object.assign',
-        "exec('a', { env: Object.assign({}, process.env, b) });",
-        "exec('a', { env: Object.assign({}, b) });",
-      ],
-      [
-        'a variable that is edited',
-        "const env = { ...process.env };\ndelete env.A;\nexec('a', { env });",
-        "const env: NodeJS.ProcessEnv = {};\nenv.A = undefined;\nexec('a', { env });",
-      ],
-      [
-        'a later assignment',
-        "let env;\nenv = { ...process.env };\nenv.A = '1';\nexec('a', { env });",
-        "let env;\nenv = { ...({} as NodeJS.ProcessEnv) };\nenv.A = '1';\nexec('a', { env });",
-      ],
-      [
-        'over an earlier env',
-        "exec('a', { ...options, env: { ...process.env } });",
-        "exec('a', { ...options, env: {} });",
-      ],
-      [
-        'a function',
-        "const make = () => ({ ...process.env, A: '1' });\nexec('a', { env: make() });",
-        "const make = () => ({ A: '1' });\nexec('a', { env: make() });",
-      ],
-      [
-        'a default',
-        "const run = (env = process.env) => exec('a', { env });",
-        "const run = (env = {} as NodeJS.ProcessEnv) => exec('a', { env });",
-      ],
-      [
-        'an import that is then unused',
-        "import { env } from 'node:process';\nexec('a', { env: { ...env, A: '1' } });",
-        "exec('a', { env: { A: '1' } });",
-      ],
-    ].map(inBody),
+const SWAPPED = 'import { exec } from BOX;\n';
+const WITH_ENV = 'import { env as hermeticEnv, exec } from BOX;\n';
+const wrapped = (names) =>
+  `import { exec as rawExec } from CP;\nimport { ${names} } from BOX;\n\nconst exec = wrapSpawner(rawExec);\n`;
+const migrated = (code, file = 'test/a.js') => fixed(`import { exec } from CP;\n${code}`, file);
+
+test.each([
+  ["exec('a', { env: process.env });", "exec('a');"],
+  ["process.argv = [];\nexec('a', { env: process.env });", "process.argv = [];\nexec('a');"],
+  ["exec('a', { cwd, env: { ...process.env } }, done);", "exec('a', { cwd }, done);"],
+  ["exec('a', { env: { ...process.env, A: process.env.A } });", "exec('a', { env: { A: process.env.A } });"],
+  ["import { env } from 'node:process';\nexec('a', { env: { ...env, A: '1' } });", "exec('a', { env: { A: '1' } });"],
+  ["const env = process.env;\nenv.A = '1';\nexec('a', { env });", "const env = process.env;\nenv.A = '1';\nexec('a');"],
+])('a copy that is written in the call is dropped: %j', (before, after) => {
+  expect(migrated(before)).toMatchObject({ text: SWAPPED + after, reasons: [] });
+});
+
+test.each([
+  "const env = { ...ENV, A: '1' };\nexec(env.A, { env });",
+  'const { A, B, ...rest } = ENV;\nexec(B, { env: rest });',
+  "exec('a', { env: Object.assign({}, ENV, b) });",
+  "exec('a', { env: { ...ENV, ...more } });",
+  "exec('a', { ...options, env: { ...ENV } });",
+  "const env = { ...ENV };\ndelete env.A;\ndelete env.HOME;\nexec('a', { env });",
+  "let env;\nbefore(() => { env = { ...ENV }; });\nexec('a', { env });",
+  "const make = () => ({ ...ENV, A: '1' });\nexec('a', { env: make() });",
+  "const run = (env = ENV) => exec('a', { env });\nrun();",
+  "const env = { A: '0', ...ENV };\nexec('a', { env });",
+  "const env = { ...ENV };\nlog(env.HOME);\nstartServer({ env });\nexec('a', { env });",
+  "const start = wrapped ? launch : exec;\nstart('a', { env: { ...ENV, A: '1' } });",
+])('a copy that is kept or shared is taken from the builder at the same place: %j', (code) => {
+  const { text, reasons } = migrated(code.replaceAll('ENV', 'process.env'));
+  expect([text, reasons]).toEqual([WITH_ENV + code.replaceAll('ENV', 'hermeticEnv()'), []]);
+});
+
+test.each([
+  "exec('a', { env: Object.fromEntries(Object.entries(ENV).filter(isWanted)) });",
+  "const env = {};\nfor (const name in ENV) if (isWanted(name)) env[name] = ENV[name];\nexec('a', { env });",
+  "const env = {};\nObject.entries(ENV).forEach(([name, value]) => { env[name] = value; });\nexec('a', { env });",
+  "exec('a', { env: pick(ENV, names) });",
+  "export const run = (o) => exec('a', { env: o.env || ENV });",
+  "const o = { env: { ...ENV } };\ndelete o.env.A;\nexec('a', o);",
+])('an env that may be closed goes through the exact adapter: %j', (code) => {
+  const { text, reasons } = migrated(code.replaceAll('ENV', 'process.env'));
+  expect([text, reasons]).toEqual([
+    wrapped('env as hermeticEnv, wrapSpawner') + code.replaceAll('ENV', 'hermeticEnv()'),
+    [],
+  ]);
+});
+
+test.each([
+  "exec('a', { env: { PATH: process.env.PATH } });",
+  "export const run = (options) => exec('a', options);",
+  "const options = { env: process.env };\nexec('a', options);",
+  "const env = { ...process.env };\nafter(() => { process.env = env; });\nexec('a', { env });",
+  "const env = { TZ: 'Asia/Tokyo', ...process.env };\nprocess.env.TZ = 'Europe/Paris';\nexec('a', { env });",
+])('an env that is closed, or that other code needs as it is, stays as it is written: %j', (code) => {
+  expect(migrated(code)).toMatchObject({ text: wrapped('wrapSpawner') + code, reasons: [] });
+});
+
+test("the box's own variable does not beat a default", () => {
+  const { text } = migrated("const zone = { TZ: 'Asia/Tokyo' };\nexec('a', { env: { ...zone, ...process.env } });");
+  expect(text).toContain('{ ...zone, ...hermeticEnv({ TZ: undefined }) }');
+});
+
+test('an allowed call keeps the copy that it shares', () => {
+  const { text } = migrated("const env = { ...process.env };\nexec('allowed', { env });\nexec('a', { env });");
+  expect(text).toContain(
+    "const env = { ...process.env };\nexec('allowed', { env });\nwrapSpawner(exec)('a', { env });",
   );
+});
 
+test('a variable keeps its type', () => {
+  expect(migrated("const env = { ...process.env };\nexec('a', { env });", 'a.ts').text).toContain(
+    '{ ...(hermeticEnv() as NodeJS.ProcessEnv) }',
+  );
+});
+
+describe('a copy that is given to the builder already', () => {
   test.each([
-    ["{ A: '0', ...process.env }", "{ A: '0', ...hermeticEnv() }"],
-    ['{ ...defaults, ...process.env }', '{ ...defaults, ...hermeticEnv() }'],
-    ["Object.assign({ A: '0' }, process.env)", "Object.assign({ A: '0' }, hermeticEnv())"],
-    ["{ TZ: 'Asia/Tokyo', ...process.env }", "{ TZ: 'Asia/Tokyo' }"],
-  ])('a default still loses to what a test sets, and not to the box, in %s', (before, after) => {
-    const { text } = fixed(`import { exec } from CP;\nconst env = ${before};\nexec('a', { env });`);
-    expect(text).toContain(`const env = ${after};`);
+    ["{ ...process.env, A: '1' }", "{ A: '1' }"],
+    ['omit(process.env)', 'omit(hermeticEnv())'],
+  ])('%s', (before, after) => {
+    expect(fixed(`import { exec } from BOX;\nexec('a', { env: ${before} });`).text).toContain(`{ env: ${after} }`);
   });
+});
 
-  test.each([
-    ["process.env.A = '1';", 1],
-    ['', 0],
-  ])('one that is taken before a test runs %j gives %i warnings', (code, warnings) => {
-    const text = `const env = { ...process.env };\ntest('a', () => { ${code} exec('a', { env }); });`;
-    expect(fixed(`import { exec } from CP;\n${text}`).opened).toHaveLength(warnings);
-  });
+test.each([
+  ["const env = omit(process.env);\nexec('allowed', { env });\nexec('a', { env });", 'filtered'],
+  ["exec('a', { env: { API_TOKEN: process.env.API_TOKEN } });", 'credentials'],
+  [
+    "const { env } = process;\nconst key = `Bearer ${env.API_KEY}`;\nexec('a', { env: { ...env, key } });",
+    'credentials',
+  ],
+])('%j is left, with an example of the edit', (code, reason) => {
+  const { edits, left } = migrated(code);
+  expect(edits).toEqual([]);
+  expect(left).toMatchObject([{ reason: expect.stringContaining(reason), remedy: expect.stringMatching(/env[(:]/) }]);
+});
 
-  test.each([
-    ["const run = (env = process.env) => exec('a', { env });", 1],
-    ["const run = (options) => exec('a', { env: process.env, ...options });", 1],
-    ["const run = () => exec('a', { env: without(process.env.A) });", 1],
-    ["const run = (more) => exec('a', { env: { ...process.env, ...more } });", 0],
-  ])('where a test sets a variable, %j gives %i warnings', (code, warnings) => {
-    const text = `import { exec } from CP;\n${code}\ntest('a', () => { process.env.A = '1'; run(); });`;
-    expect(fixed(text).opened).toHaveLength(warnings);
-  });
+test("a credential that the file sets itself is the project's", () => {
+  const code = "process.env.API_TOKEN = 'made-up';\nexec('a', { env: { API_TOKEN: process.env.API_TOKEN } });";
+  expect(migrated(code).reasons).toEqual([]);
+});
 
-  test('a delete hides a variable however deep the copy lies', () => {
-    const code = "const o = { env: { ...process.env } };\ndelete o.env.A;\nexec('a', o);";
-    expect(fixed(`import { exec } from CP;\n${code}`, 'a.js').text).toContain('o.env.A = undefined;');
-  });
-
-  test('given to the builder already', () => {
-    expect(fixed("import { exec } from BOX;\nexec('a', { env: { ...process.env, A: '1' } });").text).toContain(
-      "{ env: { A: '1' } }",
-    );
-  });
-
-  test.each([
-    'const env = { ...process.env };\nlog(env.HOME);',
-    'export const env = { ...process.env };',
-    "const env = { ...process.env } as Record<string, string>;\nprocess.env.A = '1';\ndelete env.A;",
-    "const zone = { TZ: 'Asia/Tokyo' };\nconst env = { ...zone, ...process.env };",
-    "const env = { A: '0', TZ: 'Asia/Tokyo', ...process.env };",
-    "const env = { TZ: 'Asia/Tokyo', ...process.env };\nprocess.env.TZ = 'Europe/Paris';",
-    'const env = { ...process.env };\ndelete env.HOME;',
-    'const env = { ...process.env };\nstartServer({ env });',
-    "const env = process.env;\nenv.A = '1';",
-    "const env = { ...process.env };\nexec('allowed', { env });",
-  ])('stay, with their call, in %j', (setUp) => {
-    const { text, reasons } = fixed(`import { exec, fork } from CP;\n${setUp}\nexec('a', { env });\nfork('b');`);
-    expect(text).toBe(`import { exec } from CP;\nimport { fork } from BOX;\n${setUp}\nexec('a', { env });\nfork('b');`);
-    expect(reasons).toEqual([expect.stringContaining('copy of process.env')]);
-  });
+test.each([
+  ["import * as pty from 'node-pty';\npty.spawn('a', [], { env: { A: '1' } });", "wrapPty(rawPty, { env: 'exact' })"],
+  ["Bun.$`a`.env({ A: '1' });", "wrapBun(Bun, { env: 'exact' })"],
+  ["Bun.$`a`.env({ ...process.env, A: '1' });", 'wrapBun(Bun);'],
+  ["import { execa } from 'execa';\nexeca('a', { env: { A: '1' } });", 'wrapExeca(rawExeca);'],
+  ["import { execa } from 'execa';\nexeca('a', { env: process.env, extendEnv: false });", 'env: hermeticEnv()'],
+])("an adapter keeps its library's meaning of env in %j", (code, part) => {
+  expect(fixed(code).text).toContain(part);
 });

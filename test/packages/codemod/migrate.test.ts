@@ -37,7 +37,7 @@ describe('child_process in ES modules', () => {
     [
       're-exports',
       'export { exec, ChildProcess } from CP;\n',
-      'export { ChildProcess } from CP;\nexport { exec } from BOX;\n',
+      'import { wrapSpawner } from BOX;\nexport { ChildProcess } from CP;\nimport { exec as rawExec } from CP;\nexport const exec = wrapSpawner(rawExec);\n',
     ],
     [
       'dynamic imports',
@@ -139,9 +139,47 @@ test.each([
   "td.replace('child_process');",
   'vi.mocked(cp.exec).mockReset();',
   'expect(cp.exec).not.toHaveBeenCalled();',
-])('a file with %s is left', (fake) => {
-  const { edits, reasons } = fixed(`import cp from CP;\ntest('a', () => cp.exec('a'));\n${fake}`);
-  expect([edits, reasons]).toEqual([[], [expect.stringContaining('mocks or patches')]]);
+])('a file with %s keeps its own import', (fake) => {
+  const { text, reasons } = fixed(`import cp from CP;\ntest('a', () => cp.exec('a'));\n${fake}`);
+  expect(text).toMatch(/^import cp from CP;\n.*\ntest\('a', \(\) => wrapSpawner\(cp[.\w]*\)[.\w]*\('a'\)/);
+  expect([text.endsWith(fake), reasons]).toEqual([true, []]);
+});
+
+test.each([
+  ["spyOn(Bun, 'spawn');", [expect.stringContaining('its fake would see other arguments')]],
+  ["spyOn(Bun, 'file');", []],
+])('an adapter that adds options leaves a file with %s for %j', (fake, reasons) => {
+  expect(fixed(`${fake}\ntest('a', () => Bun.spawn(['a']));`).reasons).toEqual(reasons);
+});
+
+describe('any library', () => {
+  rewrites(
+    [
+      [
+        'at the start of a file',
+        "require('shelljs').exec('a')",
+        "const { wrapSpawner } = require(BOX)\nwrapSpawner(require('shelljs')).exec('a')",
+      ],
+      [
+        'a group of functions',
+        "import { GitProcess } from 'dugite';\nGitProcess.exec([]);",
+        "import { GitProcess as rawGitProcess } from 'dugite';\nimport { wrapSpawner } from BOX;\n\nconst GitProcess = wrapSpawner(rawGitProcess);\nGitProcess.exec([]);",
+      ],
+      [
+        'a file that may be called before it has loaded',
+        "import { a } from './a.js';\nimport spawn from 'nano-spawn';\nexport function run() { spawn(a); }",
+        "import { wrapSpawner } from BOX;\nimport { a } from './a.js';\nimport spawn from 'nano-spawn';\nexport function run() { wrapSpawner(spawn)(a); }",
+      ],
+    ],
+    'test/a.js',
+  );
+
+  test("one of the config's own spawners", () => {
+    const spawners = [{ module: 'kit', exports: ['run'] }];
+    expect(fixed("const { run } = require('kit');\nrun('a');", 'a.js', { spawners }).text).toContain(
+      "wrapSpawner(require('kit'))",
+    );
+  });
 });
 
 test('what a test sets in its own environment is named', () => {

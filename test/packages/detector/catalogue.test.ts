@@ -8,6 +8,7 @@ const BUILDER = "import { env } from 'spawn-ratchet/hermetic';";
 test.each([
   ['@malept/cross-spawn-promise', '{ spawn }', "spawn('a', [])", "spawn('a', [], { env: env() })"],
   ['@expo/spawn-async', 'run', "run('a', [])", "run('a', [], { env: { ...env(), A: '1' } })"],
+  ['spawn-please', 'run', "run('a', [], { env: env() })", "run('a', [], {}, { env: env() })"],
   ['child-process-promise', '{ exec }', "exec('a')", "exec('a', { env: env() })"],
   ['mz/child_process', 'cp', "cp.exec('a')", "cp.exec('a', { env: env() })"],
   ['@actions/exec', '{ getExecOutput }', "getExecOutput('a')", "getExecOutput('a', [], { env: env() })"],

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { dirname } from 'node:path';
 import * as execa from 'execa';
 import { createHermetic } from 'spawn-ratchet/hermetic';
@@ -36,7 +37,7 @@ describe.each(['', "require('spawn-ratchet/hermetic/setup');"])('forwarding, aft
   });
 });
 
-describe.each([0, 200])('with %i more variables on the machine', (more) => {
+describe.each([0, 3, 200])('with %i more variables on the machine', (more) => {
   const machine = {
     A: 'a',
     B: 'b',
@@ -52,6 +53,37 @@ describe.each([0, 200])('with %i more variables on the machine', (more) => {
   ])('%s', (_name, call, expected) => {
     expect(printed(`const { A, TOKEN } = ${call}; console.log([A, TOKEN].join());`, machine)).toBe(expected);
   });
+});
+
+test.each([
+  ['hermetic.env({ HOME: process.env.HOME })', 'HOME', 'box'],
+  ['hermetic.env(early)', 'TOKEN', ''],
+  ["hermetic.env({ ...hermetic.env(), HOME: '/own' })", 'XDG_CONFIG_HOME', '/own/.config'],
+  ["((copy) => ((process.env.A = 'later'), hermetic.env(copy)))({ ...process.env })", 'A', ''],
+  ['((copy) => (delete process.env.KEPT, hermetic.env(copy)))({ ...process.env })', 'KEPT', 'a'],
+  ['((copy) => (delete copy.TZ, hermetic.env(copy)))(hermetic.env())', 'TZ', ''],
+  ["(require('spawn-ratchet/hermetic/setup'), (process.env.SAME = 'same'), hermetic.env())", 'SAME', 'same'],
+])('%s has %s as %j', (call, name, expected) => {
+  const script = `const early = { ...process.env, SPAWN_RATCHET_COPY: undefined };
+    console.log((${call}.${name} ?? '').replace(hermetic.home, 'box'));`;
+  const machine = { HOME: '/real', TOKEN: 'made-up', KEPT: 'a', SAME: 'same', _: 'node' };
+  expect(printed(script, machine, { changes: 'forward', preserve: ['KEPT'] })).toBe(expected);
+});
+
+test("an exact env gets the box's own variables, and neither the project's nor a picked credential", () => {
+  const script = `process.env.SET = 'a';
+    const env = { GIVEN: 'a', A_TOKEN: process.env.A_TOKEN };
+    const seen = String(hermetic.wrapSpawner(require('child_process')).execSync('env', { env }));
+    console.log(['GIVEN', 'TZ', 'SET', 'KEPT', 'FIXED', 'NODE_ENV', 'A_TOKEN'].filter((name) => seen.includes(name + '=')).join());`;
+  const policy = { changes: 'forward', preserve: ['KEPT'], overrides: { FIXED: 'a' } };
+  expect(printed(script, { KEPT: 'a', NODE_ENV: 'test', A_TOKEN: 'made-up' }, policy)).toBe('GIVEN,TZ');
+});
+
+test("projectSets never lets in the account's own home", () => {
+  const homeFrom = (HOME) =>
+    printed('console.log(hermetic.env().HOME)', { HOME }, { changes: 'forward', projectSets: ['HOME'] });
+  expect(homeFrom('/fixture')).toBe('/fixture');
+  expect(homeFrom(userInfo().homedir)).toMatch(/\/sr-.*\/home$/);
 });
 
 test("a copy that is laid over env() does not bring the machine's home back", () => {

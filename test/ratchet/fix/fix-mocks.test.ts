@@ -12,10 +12,13 @@ const A = 'test/a.test.js';
 const IMPORTED_MOCK = { 'test/mocks/spawns.js': MOCK, 'test/b.test.js': "require('./mocks/spawns');" };
 const usingAs = (specifier) => `${MOCK}\ntest('a', () => require('${specifier}').wipe());`;
 
-function isMoved(files, project = repositoryWith({})) {
+/** Whether the helper's import is swapped, which is right only where no mock can reach it. */
+function isSwapped(files, project = repositoryWith({})) {
   const { stdout, stderr } = project.write({ [HELPER]: WIPE, ...files }).ratchet('fix --dry-run');
   expect(stderr).toContain('Would migrate');
-  return stdout.includes(`+++ b/${HELPER}`);
+  const patch = stdout.split(/^--- /m).find((each) => each.includes(`+++ b/${HELPER}`));
+  expect(patch).toBeDefined();
+  return !patch.includes("wrapSpawner(require('node:child_process'))");
 }
 
 test.each(
@@ -126,35 +129,63 @@ test.each(
       [A]: USES,
     },
   }),
-)('a mock that arrives through %s keeps the helper raw', (_name, files) => {
-  expect(isMoved(files)).toBe(false);
+)('a mock that arrives through %s stays in force in the helper', (_name, files) => {
+  expect(isSwapped(files)).toBe(false);
 });
 
 test.each(
   Object.entries({
-    'in a test that imports other things': {
-      'package.json': { dependencies: { chalk: '1' } },
-      'test/other.js': '',
-      'test/b.test.js': `${MOCK} require('./other'); require('chalk'); require('fs');`,
-    },
-    'in a test that imports only its types': { 'test/b.test.ts': `import type { A } from './helper'; ${MOCK}` },
-    'that only one other test imports': IMPORTED_MOCK,
     'that is a pattern for other modules': {
       'jest.config.json': { moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' } },
     },
     'of another module': { 'test/b.test.js': `jest.mock('execa'); ${USES}` },
-    "in another package's setup file": { 'app/package.json': { name: 'app' }, 'app/test/setup.js': MOCK },
     'in a fixture that nothing loads': { 'test/fixtures/setup.js': MOCK },
     'that is a patch in a program of its own': { 'bin/cli.js': "require('child_process').spawn = watched;" },
   }),
 )('a mock %s does not', (_name, files) => {
-  expect(isMoved({ [A]: USES, ...files })).toBe(true);
+  expect(isSwapped({ [A]: USES, ...files })).toBe(true);
+});
+
+test("one test's mock does not reach another test", () => {
+  const project = repositoryWith({
+    [A]: `${WIPE}\ntest('a', () => {});`,
+    'test/b.test.js': `${MOCK}\ntest('b', () => {});`,
+  });
+  expect(project.ratchet('fix --dry-run').stdout).toContain("+const { execSync } = require('spawn-ratchet/hermetic');");
+});
+
+test("a config that puts a fake in execa's place leaves its calls", () => {
+  const project = repositoryWith({
+    'jest.config.json': { moduleNameMapper: { '^execa$': '<rootDir>/fake.js' } },
+    [A]: "require('execa').execa('a');",
+  });
+  expect(project.ratchet('fix --dry-run')).toMatchObject({
+    stdout: '',
+    stderr: expect.stringContaining("in the spawner's place"),
+  });
+});
+
+test('under vitest, a mock and a later spy get the same calls after fix', slow, () => {
+  const project = withPackages(
+    adopted({
+      'test/helper.mjs':
+        "import { execSync } from 'node:child_process';\nexport const wipe = () => execSync('touch REALLY_RAN', { cwd: '.' });",
+      'test/a.test.mjs': `import { execSync } from 'node:child_process';
+        import { wipe } from './helper.mjs';
+        vi.mock('node:child_process');
+        test('a', () => { wipe(); expect(execSync.mock.calls).toEqual([['touch REALLY_RAN', { cwd: '.' }]]); });`,
+    }),
+    'vitest',
+  );
+  expect(project.ratchet('fix').stdout).toContain('0 left');
+  mustRun(process.execPath, [installed('vitest/vitest.mjs'), 'run', '--globals'], { cwd: project.root });
+  expect(existsSync(project.path('REALLY_RAN'))).toBe(false);
 });
 
 test('a setup file that is a link into another package counts', () => {
   const project = repositoryWith({ 'other/package.json': { name: 'other' }, 'other/real.js': MOCK });
   symlinkSync('other/real.js', project.path('before.js'));
-  expect(isMoved({ 'jest.config.json': { setupFiles: ['./before.js'] } }, project)).toBe(false);
+  expect(isSwapped({ 'jest.config.json': { setupFiles: ['./before.js'] } }, project)).toBe(false);
 });
 
 test.each([
@@ -175,14 +206,14 @@ test.each([
   ["is another package's own", { 'other/package.json': { name: 'other' }, 'other/test/setup.js': MOCK }, true],
 ])('for a project in a folder, a mock outside it that %s', (_name, files, moves) => {
   const repository = repositoryWith({ 'app/package.json': { name: 'app', private: true }, ...files });
-  expect(isMoved({ [CONFIG]: {} }, repository.in('app'))).toBe(moves);
+  expect(isSwapped({ [CONFIG]: {} }, repository.in('app'))).toBe(moves);
 });
 
-test('under Jest, the faked command stays faked, and the reason names the mock', slow, () => {
+test('under Jest, the faked command stays faked', slow, () => {
   const project = withPackages(
     adopted({ 'package.json': {}, [HELPER]: WIPE, 'test/mocks.js': MOCK, [A]: `require('./mocks');${USES}` }),
   );
-  expect(project.ratchet('fix').stdout).toContain('test/mocks.js mocks child_process');
+  expect(project.ratchet('fix').stdout).toContain('0 left');
   mustRun(process.execPath, [installed('jest/bin/jest.js'), '-i', '--no-watchman'], { cwd: project.root });
   expect(existsSync(project.path('REALLY_RAN'))).toBe(false);
 });

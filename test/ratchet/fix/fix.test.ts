@@ -17,13 +17,13 @@ test('migrates, keeps a byte order mark and the mode, prunes, and says what is l
     [A]: "import './helper.mjs';\nprocess.env.ACME_URL = 'a';",
     'test/helper.mjs': marked(spawning('ls')),
     'test/old.mjs': latin1(spawning('ps')),
-    'test/shell.cjs': "require('shelljs').exec('a');",
+    'test/shell.cjs': "require('shelljs').exec('a', { env: { A_TOKEN: process.env.A_TOKEN } });",
   });
   chmodSync(project.path('test/helper.mjs'), 0o755);
   const { status, stdout } = project.ratchet('fix');
   expect(status).toBe(0);
   expect(stdout).toMatch(
-    /not UTF-8.*\n.*old\.mjs[^]*no adapter[^]*shell\.cjs:1:1[^]*"forward" for ACME_URL[^]*Migrated 1 raw spawn in 1 file; 2 left\.[^]*Next:/,
+    /not UTF-8.*\n.*old\.mjs[^]*credentials[^]*shell\.cjs:1:1\s.*\nGive a made-up value[^]*"forward" for ACME_URL[^]*Migrated 1 raw spawn in 1 file; 2 left\.[^]*Next:/,
   );
   expect(readFileSync(project.path('test/helper.mjs'))).toEqual(marked(migrated(spawning('ls'))));
   expect(readFileSync(project.path('test/old.mjs'))).toEqual(latin1(spawning('ps')));
@@ -41,9 +41,8 @@ test('mocks and variables count from the files that run with a file', () => {
     'test/b.test.mjs': `import './variables.mjs';\n${spawning('ls')}`,
     'test/variables.mjs': "process.env.ACME_URL = 'a';",
   });
-  expect(project.ratchet('fix').stdout).toMatch(
-    /mocks child_process.*\n.*faked\.mjs[^]*"preserve" for ACME_URL \(test.variables.mjs\)[^]*Migrated 1 /,
-  );
+  expect(project.ratchet('fix').stdout).toMatch(/"preserve" for ACME_URL \(test.variables.mjs\)[^]*Migrated 2 /);
+  expect(project.read('test/faked.mjs')).toContain("wrapSpawner(execSync)('rm')");
 });
 
 test('--dry-run changes nothing, and prints a patch for the named files', () => {
@@ -118,18 +117,13 @@ describe('--verify', () => {
   });
 });
 
-test.each([
-  ['stands alone', 'export default {};', 1],
-  ['reaches out', "export default { test: { setupFiles: ['../test/setup.ts'] } };", 2],
-])("a setup file's mock, and a folder whose own runner config %s", (_name, config, left) => {
-  const project = adopted({
-    'test/setup.ts': "vi.mock('node:child_process');",
-    'test/a.test.ts': spawning('ls'),
-    'e2e/vitest.config.ts': config,
-    'e2e/b.test.ts': spawning('ps'),
-  });
+test("a setup file's mock stays in force in every test", () => {
+  const project = adopted({ 'test/setup.ts': "vi.mock('node:child_process');", 'test/a.test.ts': spawning('ls') });
   project.ratchet('fix');
-  expect(project.entries()).toHaveLength(left);
+  expect([project.entries(), project.read('test/a.test.ts')]).toEqual([
+    [],
+    expect.stringContaining("wrapSpawner(execSync)('ls')"),
+  ]);
 });
 
 test("the rest of process.env that other code gets too becomes the box's environment", () => {
@@ -148,7 +142,7 @@ test("another folder's setup, and a time zone that every box has, leave nothing 
     'test/global-setup.js': "export default () => { process.env.TZ = 'UTC'; };",
     'test/a.test.js': spawning('ls'),
     'e2e/vitest.config.js': "export default { test: { globalSetup: './global-setup.js' } };",
-    'e2e/global-setup.js': "export default () => { process.env.HOME = '/a'; };",
+    'e2e/global-setup.js': "export default () => { process.env.HOME ??= '/a'; };",
     'e2e/a.test.js': spawning('ps'),
     'e2e/sample/package.json': { jest: { automock: true } },
   });

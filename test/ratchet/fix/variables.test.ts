@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { adopted, CONFIG, repositoryWith, spawning } from '../../support/project';
+import { installed, withPackages } from '../../support/consumer';
+import { slow } from '../../support/full-suite';
+import { adopted, CONFIG, mustRun, repositoryWith, spawning } from '../../support/project';
 
 const A = 'test/a.test.js';
 
@@ -123,8 +125,68 @@ test.each([
 });
 
 test.each([
-  ['jest', [expect.stringMatching(/under Jest.*\n {2}test\/a.test.js:3/)]],
-  ['vitest', []],
-])('a child that gains a variable under %s', (runner, warnings) => {
-  expect(warningsFor({ ...scripted(runner), [A]: `${spawning('ls')}beforeEach(() => { ${SET} });` })).toEqual(warnings);
+  ['jest', true],
+  ['vitest', false],
+])("under %s, keeping the file's own import for a child that has no env is %s", (runner, isKept) => {
+  const project = adopted({ ...scripted(runner), [A]: `${spawning('ls')}beforeEach(() => { ${SET} });` });
+  project.ratchet('fix');
+  expect(project.read(A).includes('wrapSpawner')).toBe(isKept);
+});
+
+test.each([
+  [
+    'vitest',
+    { 'vitest.config.mjs': "export default { test: { globals: true, env: { HOME: '/fixture', LANG: 'C' } } };" },
+    ['vitest/vitest.mjs', 'run'],
+  ],
+  [
+    'Jest',
+    { 'jest.config.js': "process.env.HOME = '/fixture';\nprocess.env.LANG = 'C';\nmodule.exports = {};" },
+    ['jest/bin/jest.js', '--no-watchman'],
+  ],
+  [
+    'mocha',
+    {
+      '.mocharc.json': { require: './test/setup.js' },
+      'test/setup.js': "process.env.HOME = '/fixture';\nprocess.env.LANG = 'C';",
+    },
+    ['mocha/bin/mocha.js'],
+  ],
+])(
+  'under %s, the HOME and LANG that the project sets reach the child, whatever the machine has',
+  slow,
+  (_name, files, [bin, ...args]) => {
+    const test = `${REQUIRE}\nit('a', () => { execSync('echo "$HOME $LANG $ACME_TOKEN" > seen'); });`;
+    const project = withPackages(adopted({ 'package.json': {}, [A]: test, ...files }), 'vitest');
+    expect(project.ratchet('fix').stdout).toContain('0 left');
+    mustRun('node', [installed(bin), ...args], { cwd: project.root, env: { LANG: 'POSIX', ACME_TOKEN: 'made-up' } });
+    expect(project.read('seen').trim()).toBe('/fixture C');
+  },
+);
+
+test('a variable that cannot be kept holds back only the sites that it reaches, until its remedy is followed', () => {
+  const project = adopted({
+    'package.json': { scripts: { test: 'mocha test/*.js', 'test:live': 'A_TOKEN=$(cat token) mocha e2e' } },
+    [A]: spawning('ls'),
+    'e2e/a.test.js': `${spawning('reached')}execSync('closed', { env: {} });\nexecSync('own', { env: { ...process.env, A_TOKEN: 'a' } });`,
+  });
+  expect(project.ratchet('fix').stdout).toContain('"overrides": { "A_TOKEN": "…" }');
+  expect(project.entries()).toEqual([expect.stringContaining('reached')]);
+  project.write({ [CONFIG]: { environment: { overrides: { A_TOKEN: 'made-up' } } } }).ratchet('fix');
+  expect(project.entries()).toEqual([]);
+});
+
+test.each([
+  ['script/test-setup.js', {}],
+  ['test/prepare.js', { 'package.json': { scripts: { pretest: 'node test/prepare.js', test: 'mocha' } } }],
+])('%s, which no test loads, moves only when it is named', (script, files) => {
+  const project = adopted({
+    [A]: spawning('ls'),
+    [script]: `${REQUIRE}\nexecSync('git config --global a.b c');`,
+    ...files,
+  });
+  expect(project.ratchet('fix').stdout).toContain('no test or runner loads it');
+  expect(project.entries()).toEqual([expect.stringContaining(script)]);
+  project.ratchet(['fix', script]);
+  expect(project.entries()).toEqual([]);
 });

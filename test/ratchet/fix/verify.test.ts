@@ -64,7 +64,7 @@ test('after SIGKILL, no unverified edit stays in the source or a config', async 
   await expect.poll(() => project.git('status', '--porcelain'), { timeout: 10_000 }).toBe('');
 });
 
-test('without --verify, a variable that cannot be kept leaves its site, and a closed env is a warning', () => {
+test('without --verify, a file that sets a credential early loads the builder first, and a closed env is a warning', () => {
   const project = suite({
     [A]: `require('./early');\n${calling("execSync('a');")}`,
     'test/early.js': "process.env.ACME_TOKEN = 'made-up';",
@@ -72,9 +72,10 @@ test('without --verify, a variable that cannot be kept leaves its site, and a cl
   });
   const { stdout } = project.ratchet('fix');
   expect(stdout).toMatch(
-    /early.js sets ACME_TOKEN.*\n {2}test\/a.test.js[^]*Warning: these children.*\n {2}test\/b.test.js/,
+    /load the builder first.*\n {2}test\/early.js[^]*Warning: these children.*\n {2}test\/b.test.js/,
   );
   expect(stdout).not.toContain('made-up');
+  expect(project.read('test/early.js')).toMatch(/^require\('spawn-ratchet.hermetic'\);\n/);
 });
 
 test('a script that a test copies is left', () => {
