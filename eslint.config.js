@@ -59,6 +59,22 @@ module.exports = defineConfig(
       ],
     },
   },
+  {
+    files: ['packages/**'],
+    // These are programs of their own, or hand a container's streams on.
+    ignores: ['packages/isolation/container/**', 'packages/isolation/prove-offline.ts'],
+    rules: {
+      'no-console': 'error',
+      'no-restricted-properties': [
+        'error',
+        ...['stdout', 'stderr', 'exitCode'].map((property) => ({
+          object: 'process',
+          property,
+          message: 'A package returns data.',
+        })),
+      ],
+    },
+  },
   // The example is there to have raw spawns.
   { files: ['example/**'], ...ratchet.configs.quiet },
 );

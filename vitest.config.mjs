@@ -1,4 +1,21 @@
+import { join, relative } from 'node:path';
 import { defineConfig } from 'vitest/config';
+
+/**
+ * Tests import the source. It loads its parts with `require`, and starts some as programs, so Node runs each file as
+ * test/support/compile.ts has just compiled it.
+ */
+const compiledSource = {
+  name: 'compiled-source',
+  enforce: 'pre',
+  async resolveId(specifier, importer) {
+    const resolved = specifier.startsWith('.') ? await this.resolve(specifier, importer) : undefined;
+    const path = resolved && relative(import.meta.dirname, resolved.id);
+    return /^(?:packages|ratchet|rules)\b/.test(path)
+      ? join(import.meta.dirname, 'dist', path.replace(/ts$/, 'js'))
+      : resolved;
+  },
+};
 
 /** Tests that read /proc or use util-linux. */
 const LINUX_ONLY = [
@@ -15,7 +32,10 @@ const ON_WINDOWS = [
 ];
 
 export default defineConfig(({ mode }) => ({
+  plugins: [compiledSource],
   test: {
+    globalSetup: ['test/support/compile.ts'],
+    forceRerunTriggers: ['**/{packages,ratchet,rules}/**/*.ts'],
     include: process.platform === 'win32' ? ON_WINDOWS : ['test/**/*.test.ts'],
     exclude: ['test/fixtures/**', ...(process.platform === 'linux' ? [] : LINUX_ONLY)],
     setupFiles: ['test/support/setup.ts'],
@@ -25,7 +45,6 @@ export default defineConfig(({ mode }) => ({
     testTimeout: 300_000,
     hookTimeout: 600_000,
     maxWorkers: '100%',
-    // Tests run the built package, as users do.
     server: { deps: { external: [/\/dist\//] } },
   },
 }));

@@ -11,8 +11,8 @@ const {
 } = require('node:fs');
 const { basename, join, resolve } = require('node:path');
 const hermetic = require('spawn-ratchet/hermetic');
-const { readProject } = require('../dist/packages/project/project');
-const { workTree } = require('../dist/packages/git/snapshots/work-tree');
+const { readProject } = require('../dist/packages/project/project.js');
+const { workTree } = require('../dist/packages/git/snapshots/work-tree.js');
 const { machine, median, medians, milliseconds } = require('./statistics');
 const { adopt, CLI, generateTree } = require('./tree');
 

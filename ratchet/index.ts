@@ -1,13 +1,12 @@
+import { check as checkProjects, failure } from '../packages/check';
 import { DEFAULT_CONFIG } from '../packages/config';
 import { detect, type Spawn } from '../packages/detector';
 import { InputError } from '../packages/io';
-import { check as checkProjects } from './check/check';
-import type { CheckResult } from './check/public-result';
-import { publicResult, spawnOf } from './check/reporters/json';
-import { failure } from './check/result';
+import { publicResult, spawnOf } from './reporters/check/json';
+import type { CheckResult } from './reporters/check/public-result';
 
 export type { Spawn } from '../packages/detector';
-export type { CheckedSite, CheckProblem, CheckResult } from './check/public-result';
+export type { CheckedSite, CheckProblem, CheckResult } from './reporters/check/public-result';
 
 export interface CheckOptions {
   cwd?: string;
@@ -22,7 +21,7 @@ export interface CheckOptions {
 /** `ratchet check --format json` as a function. Where the CLI exits 2, the result has an `error`. */
 export async function check({ cwd = process.cwd(), files = [], ...options }: CheckOptions = {}): Promise<CheckResult> {
   try {
-    return publicResult(checkProjects({ ...options, cwd, files }));
+    return publicResult(checkProjects({ ...options, cwd, files, env: process.env }));
   } catch (error) {
     if (error instanceof InputError) return publicResult(failure(cwd, error.message));
     throw error;

@@ -1,10 +1,9 @@
 import { Command, Option } from 'commander';
-import { realPath, VERSION } from '../packages/io';
-import { REPORT_FORMATS } from './burn-down/formats';
-import { REPORTERS } from './check/reporters';
+import { VERSION } from '../packages/io';
+import { REPORT_FORMATS } from './reporters/burn-down';
+import { REPORTERS } from './reporters/check';
 import { addLimit, addTo, formatOption, seconds } from './terminal/arguments';
-import type { Run } from './terminal/command';
-import { progressOn } from './terminal/progress';
+import type { CommandContext, Handler } from './terminal/command';
 
 const EXIT_CODES = '\nExit codes: 0 fine, 1 findings, 2 could not judge.';
 
@@ -13,10 +12,10 @@ interface CommandRow {
   /** Declares its arguments and flags. */
   declare?(command: Command): void;
   /** A command's code is loaded only when it runs. */
-  load(): Run<never>;
+  load(): Handler<never>;
 }
 
-const listCommands = () => require('./list/commands') as typeof import('./list/commands');
+const listCommands = () => require('./commands/edit-list') as typeof import('./commands/edit-list');
 
 /** The one table of commands, in the order of the help. */
 const COMMANDS: Record<string, CommandRow> = {
@@ -46,7 +45,7 @@ const COMMANDS: Record<string, CommandRow> = {
         .option('--strict', 'fail on a loosened config or adopted entries too')
         .option('--output <file>', 'write the report to a file')
         .addHelpText('after', EXIT_CODES),
-    load: () => (require('./check/command') as typeof import('./check/command')).checkCommand,
+    load: () => (require('./commands/check') as typeof import('./commands/check')).checkCommand,
   },
   prune: {
     description: 'drop fixed entries, re-point moved ones and resolve merge conflicts; never adds',
@@ -71,7 +70,7 @@ const COMMANDS: Record<string, CommandRow> = {
           'trace the tests before and after, as in "npm test", and keep only what changes nothing',
         )
         .option('--timeout <seconds>', 'give up on one run of the --verify command after this long', seconds, 300),
-    load: () => (require('./fix/command') as typeof import('./fix/command')).fix,
+    load: () => (require('./commands/fix') as typeof import('./commands/fix')).fix,
   },
   report: {
     description: "show the burn-down from the list's git history, and what to do next",
@@ -79,7 +78,7 @@ const COMMANDS: Record<string, CommandRow> = {
       command
         .addOption(formatOption(Object.keys(REPORT_FORMATS)).default(undefined))
         .option('--output <file>', 'write the report to a file; without --format, its extension chooses one'),
-    load: () => (require('./burn-down/command') as typeof import('./burn-down/command')).report,
+    load: () => (require('./commands/report') as typeof import('./commands/report')).report,
   },
   trace: {
     description: 'run a command, and show each process that it starts, from which line, and whether it was boxed',
@@ -88,7 +87,7 @@ const COMMANDS: Record<string, CommandRow> = {
         .addOption(formatOption(['text', 'json']))
         .option('--output <file>', 'write the report to a file')
         .option('--strict', 'fail on an unboxed spawn that is neither pending, allowed nor excused'),
-    load: () => (require('./run/trace') as typeof import('./run/trace')).trace,
+    load: () => (require('./commands/trace') as typeof import('./commands/trace')).trace,
   },
   guard: {
     description: 'run a whole suite in a box, and fail on what it leaves running',
@@ -116,7 +115,7 @@ const COMMANDS: Record<string, CommandRow> = {
           addLimit,
         )
         .option('--timeout <seconds>', 'end the run and all of its descendants after this long', seconds),
-    load: () => (require('./run/guard') as typeof import('./run/guard')).guard,
+    load: () => (require('./commands/guard') as typeof import('./commands/guard')).guard,
   },
 };
 
@@ -127,19 +126,22 @@ function takingCommand(command: Command): Command {
     .passThroughOptions();
 }
 
-export function createProgram(): Command {
-  const context = { cwd: realPath(process.cwd(), '.'), onProgress: progressOn(process.stderr) };
+export async function runProgram(argv: string[], context: CommandContext): Promise<number> {
+  const { stdout, stderr } = context.terminal;
+  let exitCode = 0;
   const program = new Command('ratchet')
     .description('Finds raw child-process spawns in tests and holds them to a list that may only shrink.')
     .version(VERSION)
     .exitOverride()
+    .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: (text) => stderr.write(text) })
     .enablePositionalOptions()
     .showHelpAfterError('Add --help for the usage.')
     .addHelpText('after', `\nStart with \`ratchet list\`, which needs no setup, then \`ratchet init\`.${EXIT_CODES}`);
   for (const [name, { description, declare, load }] of Object.entries(COMMANDS)) {
     const command = program.command(name).description(description);
     declare?.(command);
-    command.action(() => load()(context, command.args, command.opts() as never));
+    command.action(async () => void (exitCode = await load()(context, command.args, command.opts() as never)));
   }
-  return program;
+  await program.parseAsync(argv, { from: 'user' });
+  return exitCode;
 }

@@ -33,7 +33,6 @@ export function suggestionsFor(
   verdict: FileVerdict,
   text: string,
 ): TSESLint.SuggestionReportDescriptor<'migrate'>[] {
-  if (isPlainTerminalRun(process.argv)) return [];
   const { edits, migrated, lostVariables } = suggestionFor(verdict, text);
   if (!migrated.includes(verdict.sites.indexOf(site))) return [];
   return [
@@ -64,14 +63,6 @@ function suggestionFor(verdict: FileVerdict, text: string): Suggestion {
   const suggestion = edits ? { ...last.suggestion, edits } : verdict.suggestion(() => suggest(verdict, text));
   LAST_OFFERS.set(rules, offers.set(file, { text, fingerprints, suggestion, names: edits ? last.names : undefined }));
   return suggestion;
-}
-
-/**
- * ESLint wants a suggestion's edits with the report, and they cost more than finding the sites. Its command line never
- * shows them, unless a flag chooses another format, stores the results or serves them to a program.
- */
-function isPlainTerminalRun([, script = '', ...args]: string[]): boolean {
-  return /[\\/]eslint(?:\.js)?$/.test(script) && !args.some((arg) => /^(?:-[a-z]*f|--(?:format|cache|mcp))/.test(arg));
 }
 
 function suggest({ file, sites, rules: { config, scope } }: FileVerdict, text: string): Suggestion {

@@ -1,5 +1,5 @@
-const { execFileSync, execSync } = require('node:child_process');
-const { existsSync, rmSync } = require('node:fs');
+const { execSync, spawnSync } = require('node:child_process');
+const { existsSync } = require('node:fs');
 const { join } = require('node:path');
 
 const root = join(__dirname, '..');
@@ -10,6 +10,6 @@ const options = { cwd: root, stdio: ['ignore', 2, 2] };
 // A global install from git, as the pre-commit framework makes, runs `prepare` without dev dependencies.
 if (!existsSync(compiler)) execSync('npm ci --global=false --prefix . --include=dev --ignore-scripts', options);
 
-rmSync(join(root, 'dist'), { recursive: true, force: true });
-execFileSync(process.execPath, [compiler], options);
-require('./after-compile');
+require('./compile').compile();
+// This checks the types, and writes their declarations.
+process.exitCode = spawnSync(process.execPath, [compiler], options).status ?? 1;

@@ -3,23 +3,42 @@ const { dirname, join, relative, resolve, sep } = require('node:path');
 
 const ROOT = join(__dirname, '..');
 
-/** What each package may import. `ratchet` and `rules` may import any package, and not each other. */
-const MAY_IMPORT = {
+/** What each part may import, beside the parts that those may. */
+const DIRECTLY_BELOW = {
   io: [],
+  policy: [],
+  runners: [],
   syntax: ['io'],
   processes: ['io'],
-  detector: ['io', 'syntax'],
-  config: ['io', 'detector'],
-  hermetic: ['io', 'config', 'processes'],
-  codemod: ['io', 'syntax', 'detector', 'config', 'hermetic'],
-  pending: ['io', 'detector', 'config'],
-  git: ['io', 'config'],
-  project: ['io', 'syntax', 'detector', 'config', 'pending', 'git'],
+  detector: ['syntax'],
+  config: ['detector', 'policy'],
+  hermetic: ['processes', 'policy', 'runners'],
+  'runner-configs': ['config', 'runners'],
+  codemod: ['config', 'hermetic'],
+  pending: ['config'],
+  git: ['config'],
+  project: ['pending', 'git', 'runner-configs'],
+  check: ['project', 'codemod'],
+  history: ['project'],
+  tracer: ['pending', 'processes', 'runners'],
+  supervisor: ['tracer'],
+  isolation: ['supervisor', 'hermetic', 'project'],
+  guard: ['isolation'],
+  migrate: ['codemod', 'project', 'supervisor'],
+  'burn-down': ['history', 'migrate'],
+  rules: ['project', 'codemod'],
+  'ratchet/terminal': ['check', 'guard', 'burn-down'],
+  'ratchet/reporters': ['ratchet/terminal'],
+  'ratchet/commands': ['ratchet/reporters'],
+  ratchet: ['ratchet/commands'],
 };
 
+const isBelow = (lower, upper) => DIRECTLY_BELOW[upper]?.some((each) => each === lower || isBelow(lower, each));
+
 function placeOf(path) {
-  const [top, ...rest] = relative(ROOT, path).split(sep);
-  return top === 'packages' ? { name: rest[0], inside: rest.slice(1) } : { name: top, inside: rest };
+  const [top, folder, ...rest] = relative(ROOT, path).split(sep);
+  if (top === 'packages') return { name: folder, inside: rest };
+  return { name: `${top}/${folder}` in DIRECTLY_BELOW ? `${top}/${folder}` : top, inside: [] };
 }
 
 function faultOf(file, specifier) {
@@ -28,7 +47,7 @@ function faultOf(file, specifier) {
   if (!specifier.startsWith('.') || specifier.endsWith('/package.json')) return undefined;
   const { name: to, inside } = placeOf(resolve(dirname(file), specifier));
   if (to === from) return undefined;
-  if (!(MAY_IMPORT[from] ?? Object.keys(MAY_IMPORT)).includes(to)) return `${from} may not import ${to}.`;
+  if (!isBelow(to, from)) return `${from} may not import ${to}.`;
   return inside.length > 0 ? `Import packages/${to} itself, and export what you need from its index.ts.` : undefined;
 }
 

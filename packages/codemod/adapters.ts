@@ -13,8 +13,8 @@ import {
   unwrap,
 } from '../syntax';
 import { ANY_LIBRARY } from './advice';
-import type { Method } from './methods';
 import { loadsOf, type Load } from './loads';
+import type { Method } from './methods';
 import type { Rewrite, Split } from './rewrite';
 
 /** Wraps a library where it enters the file, or call by call. A call that must stay raw leaves only the second. */

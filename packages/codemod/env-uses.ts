@@ -1,7 +1,7 @@
 // Decides what becomes of each use of `process.env` that a moving call's `env` is made from.
-import { looksLikeCredential } from '../config';
 import type { Analysis, EnvRoot, EnvSource, EnvSources } from '../detector';
 import type * as Hermetic from '../hermetic';
+import { looksLikeCredential } from '../policy';
 import {
   argumentsOf,
   calleeOf,
@@ -49,6 +49,7 @@ export function envUsesIn(
     needed.has(node) ||
     boxDefaultsUnder(analysis, node).some(isSetByProject) ||
     isKeptAlive(analysis, references, node) ||
+    namesReadFromCopy(analysis, references, node).some((name) => !isSetByProject(name) && !isBoxVariable(name)) ||
     !!ts.findAncestor(node, (each) => isCallTo(each, /^(?:mock|hoisted)$/));
   const copies = sources.found.filter(({ role }) => role !== 'value');
   const staying = copies.filter(mustStay);
@@ -112,6 +113,23 @@ function isKeptAlive(analysis: Analysis, references: References, use: ts.Node): 
     );
 }
 
+/** What a test reads from a copy that it keeps, as in `if (!env.DATABASE_URL) skip()`, and has not put there itself. */
+function namesReadFromCopy(analysis: Analysis, references: References, use: ts.Node): string[] {
+  const { parent } = outermost(use);
+  const holder = ts.isSpreadAssignment(parent) ? outermost(parent.parent).parent : undefined;
+  if (!holder || !ts.isVariableDeclaration(holder) || !ts.isIdentifier(holder.name)) return [];
+  const uses = references.of(holder.name);
+  const keysOf = (some: ts.Node[]): string[] =>
+    some.map((each) => outermost(each).parent).flatMap((access) => (isAccess(access) && analysis.keyOf(access)) || []);
+  const { properties } = parent.parent as ts.ObjectLiteralExpression;
+  const own = [...keysOf(uses.filter(isWrittenTo)), ...properties.map(({ name }) => name && propertyName(name))];
+  return keysOf(uses).filter((name) => !own.includes(name));
+}
+
+function isBoxVariable(name: string): boolean {
+  return (require('../hermetic') as typeof Hermetic).boxVariableNames().includes(name);
+}
+
 export function isWrittenTo(use: ts.Node): boolean {
   const access = outermost(use).parent;
   if (!isAccess(access)) return false;
@@ -145,8 +163,6 @@ export function boxDefaultsUnder({ bindings }: Analysis, use: ts.Node): string[]
       ? argumentsOf(parent as ts.CallExpression)
       : [];
   const names = siblings.filter(({ end }) => end <= use.pos).flatMap((each) => namesIn(each));
-  if (names.length === 0) return [];
-  const boxNames = (require('../hermetic') as typeof Hermetic).boxVariableNames();
   // Every machine has these two, so a default for them never counted.
-  return [...new Set(names)].filter((name) => boxNames.includes(name) && name !== 'HOME' && name !== 'PATH');
+  return [...new Set(names)].filter((name) => isBoxVariable(name) && name !== 'HOME' && name !== 'PATH');
 }

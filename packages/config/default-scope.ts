@@ -37,6 +37,9 @@ const FIXTURE_FOLDER = /^(?:__\w*(?:fixture|snapshot)s?__|[._]?(?:tests?[-_.]?)?
 // Each pattern above has one of these words, and most of a repository's paths have none.
 const ANY_TEST_WORD = /test|spec|e2e|mock|eval|cy|features|integration|setup|teardown/i;
 
+/** A file that a runner may load before each test file. */
+export const NAMED_AS_SETUP = /(?:^|\/)(?!global)[^/]*setup[^/]*$/i;
+
 /** Tests and their helpers, by suffix and by folder. */
 export function isTestPath(path: string): boolean {
   if (/\.test\.[^./]+$/.test(path)) return true;

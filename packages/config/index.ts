@@ -1,5 +1,5 @@
-// ratchet.config.json: reading and validating it, and which paths it puts in scope. The builder loads this for the one
-// validator of `environment`, so the schema and the JSON parser are loaded only when a config is read.
+// ratchet.config.json: reading and validating it, and which paths it puts in scope. The schema and the JSON
+// parser are loaded only when a config is read.
 export {
   CONFIG_FILE,
   DEFAULT_CONFIG,
@@ -11,18 +11,11 @@ export {
   type HostileConfig,
   type RuntimeAllowance,
 } from './config';
-export { fixtureFoldersOn, isInTestFolder, isTestPath } from './default-scope';
-export {
-  findFault,
-  findMalformed,
-  findRefused,
-  looksLikeCredential,
-  type Environment,
-  type Fault,
-} from './environment';
+export { fixtureFoldersOn, isInTestFolder, isTestPath, NAMED_AS_SETUP } from './default-scope';
 export { isGlob, isWithin, normalisePattern, pathTest, splitPattern, type PathTest } from './globs';
 export { loadConfig, loadOldConfig } from './load';
 export { defaultRootOf, nearestWith, projectRootOf } from './root';
-export { DEFAULT_SCOPE, isSourcePath, Scope } from './scope';
+export { DEFAULT_SCOPE, isOrdinarySource, isSourcePath, Scope } from './scope';
 export { shippedOnDisk } from './shipped-on-disk';
 export { DEFAULT_MAIN, MANIFEST_FILE, parseManifest, publishedRoles, shippedTest, type Manifests } from './shipped';
+export { configAround } from './config-around';

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { InputError } from '../io';
+import { findMalformed } from '../policy';
 import { CONFIG_FILE, type Config } from './config';
-import { findMalformed } from './environment';
 import { JsonDocument } from './json';
 import { environmentOf, isUnknownKey, nearKey, parseConfig, pathOf, withDefaults } from './parse-config';
 import { configSchema, type ConfigFile } from './schema';

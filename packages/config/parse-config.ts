@@ -3,8 +3,8 @@ import type { JSONPath } from 'jsonc-parser';
 import * as v from 'valibot';
 import { identifyModule } from '../detector';
 import { InputError } from '../io';
+import { findFault } from '../policy';
 import { DEFAULT_CONFIG, type Config } from './config';
-import { findFault } from './environment';
 import { JsonDocument } from './json';
 import { configSchema, type ConfigFile } from './schema';
 

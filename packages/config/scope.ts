@@ -13,6 +13,11 @@ export function isSourcePath(path: string): boolean {
   return SOURCE.test(path) && !NEVER_RUN.test(path);
 }
 
+/** Source that is neither a fixture nor a package manager's own. */
+export function isOrdinarySource(path: string): boolean {
+  return isSourcePath(path) && fixtureFoldersOn(path).length === 0 && !/(?:^|\/)\.(?:yarn\/|pnp\.)/.test(path);
+}
+
 type Call = Pick<Site, 'file' | 'command' | 'fingerprint'>;
 
 /** Which paths a config scans, and which sites it allows. */

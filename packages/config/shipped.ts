@@ -1,3 +1,4 @@
+import type * as Jsonc from 'jsonc-parser';
 import { folderOf, joinPath, pathAndFolders, pathFrom } from '../io';
 import { isTestPath } from './default-scope';
 import { isWithin, pathTest, type PathTest } from './globs';
@@ -115,7 +116,12 @@ export function parseManifest(text: string | undefined): Record<string, unknown>
   try {
     return { ...(JSON.parse(text ?? '{}') as object) };
   } catch {
-    return {};
+    // Deno's manifest may have comments.
+    const errors: Jsonc.ParseError[] = [];
+    const data: unknown = (require('jsonc-parser') as typeof Jsonc).parse(text ?? '', errors, {
+      allowTrailingComma: true,
+    });
+    return errors.length === 0 ? { ...(data as object) } : {};
   }
 }
 

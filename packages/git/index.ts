@@ -1,7 +1,7 @@
 // Git: a repository, its history, the base to compare with, and snapshots of the work tree, the index or a commit.
 export { findBase, type BaseChoice } from './base/find-base';
 export { listFiles, listFilesEarly } from './list-files';
-export { gitTopOf, Repository } from './repository';
+export { gitTopOf, Repository, withGitEnvironment } from './repository';
 export { readBlobs } from './snapshots/blobs';
 export { readOne, renamed, type Snapshot } from './snapshots/snapshot';
 export { commit, index } from './snapshots/stored';

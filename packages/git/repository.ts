@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { execFile, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -114,7 +115,7 @@ export class Repository {
   }
 
   private spawnOptions(): { cwd: string; env: NodeJS.ProcessEnv } {
-    const inherited = Object.entries(process.env).filter(([name]) => !DROPPED.test(name));
+    const inherited = Object.entries(GIT_ENVIRONMENT.getStore() ?? process.env).filter(([name]) => !DROPPED.test(name));
     return {
       cwd: this.top,
       env: { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' },
@@ -128,6 +129,13 @@ function withoutCredentials(message: string): string {
     .replace(/:\/\/\S*@/g, '://***@')
     .replace(/(:\/\/[^\s?]*\?)[^\s']+/g, '$1***')
     .replace(/(?<=^|[\s'"])[^\s'":/]+:(?!\/\/)\S*@/g, '***@');
+}
+
+const GIT_ENVIRONMENT = new AsyncLocalStorage<NodeJS.ProcessEnv>();
+
+/** Each git that `work` starts gets these variables, in place of this process's. */
+export function withGitEnvironment<Result>(env: NodeJS.ProcessEnv, work: () => Result): Result {
+  return GIT_ENVIRONMENT.run(env, work);
 }
 
 export function gitTopOf(start: string): string | undefined {

@@ -1,4 +1,5 @@
 import { errorCode, realFs as fs, realPaths, realProcess } from '../io';
+import { assertRequirementsMet, extendPolicy, layPolicyOver, NO_POLICY, type FullPolicy } from '../policy';
 import { describeLeaks, endSurvivors, runSteps, runStepsSync, type Leak, type Steps } from '../processes';
 import { BoxChildren } from './box-children';
 import { PLATFORM, randomId } from './builtins';
@@ -13,9 +14,8 @@ import { registrySettings, writeRegistryFiles } from './folders/registry';
 import { linkToolHomes, sharedCacheRoot } from './folders/shared-caches';
 import { shorterTempThan, systemTempOf } from './folders/temp';
 import { DENIED_LOG, type Variable } from './layers/compose';
-import type { Context } from './layers/context';
+import { read, type Context } from './layers/context';
 import { parentEnvironment, stateOfParent, testsEnvironment } from './parent';
-import { assertRequirementsMet, extendPolicy, layPolicyOver, NO_POLICY, type FullPolicy } from './policy';
 import { projectPolicy } from './project-policy';
 import type { Overlay, Policy } from './types';
 
@@ -67,7 +67,7 @@ export class BoxState {
     this.children = new BoxChildren(this.id, outer?.children);
     // A test may have replaced `process.env` with one that lacks the user's home.
     const machine = { ...MACHINE, ...parentEnvironment() };
-    assertRequirementsMet(this.policy, parentEnvironment());
+    assertRequirementsMet(this.policy, (name) => read({ platform: PLATFORM, parent: parentEnvironment() }, name));
     try {
       this.context = this.prepare(specific, outer?.context.systemTemp ?? systemTempOf(...tempFrom), machine);
     } catch (error) {

@@ -1,5 +1,5 @@
 // Reads a call's `env`: which of its variables are the project's, and what else the child gets.
-import { looksLikeCredential } from '../config';
+import { looksLikeCredential } from '../policy';
 import { MARKER } from '../processes';
 import { shared } from './builtins';
 import { COPY_MARKER, hasCopyOfMachine, MACHINE, workerEnvironmentOf } from './copies';
@@ -18,8 +18,10 @@ export type CallEnv =
 /** For each box of this process, by its id, the NAME=value pairs that it has given of its own accord. */
 export const pairsGivenByBox = shared('pairsGivenByBox', () => new Map<string | undefined, Set<string>>());
 
-/** A copy that lacks one of these was stripped of it on purpose. A box's other variables only keep tools in the box. */
-const WITHHELD_ON_PURPOSE = /^(?:HOME|USERPROFILE|PATH|LANG|TZ|USER|USERNAME|LOGNAME|TMPDIR|TE?MP)$/i;
+/** These keep tools away from the machine's settings, so a child gets them even from a copy that was stripped of them. */
+const ALWAYS_GIVEN = /^(?:GIT_\w+|pnpm_config_\w+|SHLVL|SPAWN_RATCHET_\w+)$/;
+/** What follows the home's path in that of the home itself, or of a folder in which tools keep settings. */
+const SETTINGS_FOLDER = /^[\\/]?$|^[\\/]\.(?:config|cache|local)(?:[\\/]|$)/;
 
 /** Undefined for no `env`, and for `process.env` itself. `own` are the variables that the box sets by itself. */
 export function readCallEnv(env: unknown, own: Overlay): CallEnv | undefined {
@@ -33,7 +35,7 @@ export function readCallEnv(env: unknown, own: Overlay): CallEnv | undefined {
 
   const isWhole = source === own || all[COPY_MARKER] !== undefined;
   const isWithheld = (name: string): boolean =>
-    !(name in all) && (!(name in own) || (isWhole && WITHHELD_ON_PURPOSE.test(name)));
+    !(name in all) && (!(name in own) || (isWhole && !ALWAYS_GIVEN.test(name)));
   const isGiven = (name: string): boolean =>
     source === own || (all[name] !== source[name] && !(isFromMachine && all[name] === MACHINE[name]));
   const names = [...Object.keys(source).filter(isWithheld), ...Object.keys(all).filter(isGiven)];
@@ -53,18 +55,25 @@ export function deletionsIn(env: object): Overlay {
 
 /** Leaves out the real home, which a call may have picked from `process.env` or asked the system for. */
 export function withoutRealHome(given: Overlay, setByProject: Overlay): Overlay {
-  return withoutMachines(given, setByProject, (name) => HOME_FOLDER.test(name));
+  const isInRealHome = (value: string): boolean =>
+    !!MACHINE.HOME && value.startsWith(MACHINE.HOME) && SETTINGS_FOLDER.test(value.slice(MACHINE.HOME.length));
+  return without(
+    given,
+    setByProject,
+    (name, value) => HOME_FOLDER.test(name) && (value === MACHINE[name] || isInRealHome(value)),
+  );
 }
 
 /** Leaves out the machine's credentials. Inside a box there are none to pick, so an equal value is the project's own. */
 export function withoutCredentials(given: Overlay, setByProject: Overlay): Overlay {
-  return isInBox() ? given : withoutMachines(given, setByProject, looksLikeCredential);
+  if (isInBox()) return given;
+  return without(given, setByProject, (name, value) => value === MACHINE[name] && looksLikeCredential(name));
 }
 
-function withoutMachines(given: Overlay, setByProject: Overlay, isPrivate: (name: string) => boolean): Overlay {
-  const isMachines = (name: string, value: string | undefined): boolean =>
-    !!value && value === MACHINE[name] && value !== setByProject[name] && isPrivate(name);
-  return Object.fromEntries(Object.entries(given).filter(([name, value]) => !isMachines(name, value)));
+function without(given: Overlay, setByProject: Overlay, isMachines: (name: string, value: string) => boolean): Overlay {
+  return Object.fromEntries(
+    Object.entries(given).filter(([name, value]) => !value || value === setByProject[name] || !isMachines(name, value)),
+  );
 }
 
 function variablesIn(env: object): Overlay {

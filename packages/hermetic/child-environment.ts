@@ -1,4 +1,5 @@
 // What a child of one box gets, for each kind of `env` that a call can give.
+import { NO_POLICY, type FullPolicy } from '../policy';
 import { activeTracer } from '../processes';
 import {
   deletionsIn,
@@ -13,7 +14,6 @@ import { forwardable } from './layers/changes';
 import { compose, type Variable } from './layers/compose';
 import { read, type Context } from './layers/context';
 import { changedVariables, parentEnvironment, testsEnvironment } from './parent';
-import { NO_POLICY, type FullPolicy } from './policy';
 import { variablesSetBeforeLoad } from './runner-variables';
 import type { Layer, Overlay } from './types';
 

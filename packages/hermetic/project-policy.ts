@@ -1,8 +1,7 @@
 import type * as Jsonc from 'jsonc-parser';
-import { findFault, type Environment } from '../config';
 import { realFs as fs, realPaths, textOf } from '../io';
+import { findFault, NO_POLICY, type FullPolicy, type Policy } from '../policy';
 import { STARTING_FOLDER, workingFolder } from './builtins';
-import { NO_POLICY, type FullPolicy } from './policy';
 
 const { dirname, join } = realPaths;
 
@@ -32,7 +31,7 @@ export function projectPolicy(): FullPolicy {
   if (repeated) throw errorAt(repeated.offset, `"${keyOf(repeated)}" is given twice. Merge the two.`);
   const environment: unknown = getNodeValue(node);
   const fault = findFault(environment);
-  if (!fault) return { ...NO_POLICY, ...(environment as Environment) };
+  if (!fault) return { ...NO_POLICY, ...(environment as Policy) };
   const { offset } = findNodeAtLocation(node, fault.path) ?? node;
   throw errorAt(offset, `"environment": ${fault.problem} ${fault.remedy}`);
 }

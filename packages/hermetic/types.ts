@@ -1,32 +1,12 @@
 import type * as ChildProcess from 'node:child_process';
+import type { Policy } from '../policy';
 import type { Leak } from '../processes';
 import type * as AdapterTable from './adapters/table';
 
-export type { Leak };
+export type { Leak, Policy };
 
 /** Laid over a box's environment. `undefined` deletes a variable. */
 export type Overlay = Record<string, string | undefined>;
-
-export interface Policy {
-  /** Variables that children inherit, if they are set. Credentials, proxies and loader hooks are refused. */
-  preserve?: readonly string[];
-  /** Variables that every child gets. */
-  overrides?: Overlay;
-  /** Like `preserve`, but a missing one is an error. */
-  require?: readonly string[];
-  /** With `forward`, children see what tests set or delete in `process.env`. The default is `drop`. */
-  changes?: 'drop' | 'forward';
-  /** Variables that a box would set itself, such as `HOME`, and that a runner's config or global setup sets instead. */
-  projectSets?: readonly string[];
-  /** Names of programs that must not run. */
-  deny?: readonly string[];
-  /** Milliseconds, for every child whose call sets no timeout. */
-  timeout?: number;
-  /** `cold` gives the box empty package caches of its own. The default is `shared`. */
-  caches?: 'shared' | 'cold';
-  /** Passes on your mirror, proxy and certificate settings, for suites that really install. */
-  registry?: boolean;
-}
 
 export type Layer =
   | 'allowlist'

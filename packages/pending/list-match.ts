@@ -20,8 +20,6 @@ export interface State {
   files: string[];
   sites: Site[];
   unparsable: Unparsable[];
-  /** The sites in files that look like tests, but are code that a package publishes or builds. */
-  shippedSites: Site[];
   /** Each `include` glob that asks for a type of file that cannot be read, with one such file. */
   unreadableIncludes: { glob: string; path: string }[];
   /** The file of the config's own `builder`, if it spawns raw and lies outside the scope, where nothing would say so. */

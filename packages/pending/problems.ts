@@ -86,11 +86,6 @@ export function exclusionFor(file: string, reason = 'cannot be read, so its spaw
   return `{ "files": ${JSON.stringify(file)}, "reason": "${reason}" }`;
 }
 
-export function shippedProblem(entry: ListedEntry): Problem {
-  const cause = `${entry.file} is code that its package publishes or builds, so ${entry.label} needs no entry.`;
-  return { ...staleProblem(entry, false, 'warning'), cause };
-}
-
 /** Something that the verdict does not cover, which must not go unsaid. */
 export function uncheckedProblem(
   { cause, remedy }: Pick<Problem, 'cause' | 'remedy'>,

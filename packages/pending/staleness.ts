@@ -4,7 +4,7 @@ import type { Base } from './base/base';
 import type { ListedEntry } from './entry';
 import type { ListMatch, State } from './list-match';
 import { callInFile, match, SAME_FILE } from './match';
-import { shippedProblem, staleAllowProblem, staleProblem, type Problem } from './problems';
+import { staleAllowProblem, staleProblem, type Problem } from './problems';
 
 /** A stale entry is an error for the change that made it stale. It is only a warning where the base had it, or a merge made it. */
 export function staleProblems(
@@ -15,23 +15,17 @@ export function staleProblems(
 ): Problem[] {
   const tolerated = base ? toleratedEntries(listMatch, base) : new Set();
   const inherited = new Set(base?.unusedAllowances.flatMap(identitiesOf));
-  // An earlier release took shipped code for tests, and an upgrade must not turn a project red.
-  const forShipped = new Set(current.shippedSites.flatMap((site) => current.scope.allowancesFor(site)));
   // A file that does not parse may hold what an allow entry covers.
   const covered = [...current.sites, ...(base?.escaped ?? []), ...(base?.arrived ?? [])];
   const allowances = current.unparsable.length > 0 ? [] : unused(current.config.allow, current.scope, covered);
   return [
     ...listMatch.stale.map((entry) =>
-      current.scope.isLeftOutAsShipped(entry.file)
-        ? shippedProblem(entry)
-        : staleProblem(entry, listMatch.superseded.has(entry), isMerged || tolerated.has(entry) ? 'warning' : 'error'),
+      staleProblem(entry, listMatch.superseded.has(entry), isMerged || tolerated.has(entry) ? 'warning' : 'error'),
     ),
     ...allowances.map((entry) =>
       staleAllowProblem(
         entry,
-        isMerged || forShipped.has(entry) || identitiesOf(entry).some((each) => inherited.has(each))
-          ? 'warning'
-          : 'error',
+        isMerged || identitiesOf(entry).some((each) => inherited.has(each)) ? 'warning' : 'error',
       ),
     ),
   ];

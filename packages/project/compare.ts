@@ -8,6 +8,8 @@ import { revisionOf } from './revision';
 import { newWrapperCalls } from './wrappers';
 
 export interface CompareOptions {
+  /** A CI service's variables say what the base is. */
+  env: NodeJS.ProcessEnv;
   /** A ref to take the merge base with, or false for no comparison. */
   base?: string | false;
   staged?: boolean;
@@ -57,7 +59,7 @@ export function compare(
 ): Compared[] {
   return [...groupBy(projects, ({ root }) => gitTopOf(root) ?? '')].flatMap(([top, group]) => {
     const repository = top === '' ? undefined : Repository.around(top);
-    const choice = findBase(repository, options.base, process.env);
+    const choice = findBase(repository, options.base, options.env);
     if (!repository || !choice.commit) return group.map((project) => ({ project, choice, base: undefined }));
 
     const rootOf = ({ root }: Project): string => relativePath(top, root);

@@ -1,11 +1,11 @@
 // Projects on the disk and in git: finding their roots, reading and scanning them, the import graph, and the one cache
 // that the CLI and ESLint share.
 import type * as HelperGraph from './graph/helpers';
-import type * as Graph from './graph/neighbours';
+import type * as Graph from './graph/import-graph';
 import type * as Lock from './lock';
 import type { Project } from './project';
 
-export { blobId, keysFor, type Cache } from './cache';
+export { blobId, keysFor, Cache } from './cache';
 export {
   compare,
   readWithBase,
@@ -14,10 +14,9 @@ export {
   type CompareOptions,
   type SnapshotSource,
 } from './compare';
-export { reachable } from './graph/edges';
+export { reachable, spread } from './graph/edges';
 export type { Helpers, Uncovered } from './graph/helpers';
 export type { ImportGraph } from './graph/import-graph';
-export type { Neighbours } from './graph/neighbours';
 export { assertAllParsed, editableList, existingList, listName, writeList } from './list-file';
 export { judgeText, type FileVerdict } from './live-file';
 export { escapedMocksIn } from './mock-check';
@@ -26,8 +25,8 @@ export { assertFilesExist, isInnerProject, projectRoots, withNamedFiles } from '
 export { scan, type OnProgress } from './scan';
 
 /** Builds the import graph, which loads the parser. */
-export function neighboursIn(project: Project): Graph.Neighbours {
-  return new (require('./graph/neighbours') as typeof Graph).Neighbours(project);
+export function importGraphOf(project: Project, focus?: string): Graph.ImportGraph {
+  return new (require('./graph/import-graph') as typeof Graph).ImportGraph(project, focus);
 }
 
 /** Loads the parser. */
@@ -37,3 +36,5 @@ export function helpersIn(project: Project): HelperGraph.Helpers {
 
 export const withEditLock: typeof Lock.withEditLock = (root, edit) =>
   (require('./lock') as typeof Lock).withEditLock(root, edit);
+export { Workspace } from './graph/workspace';
+export { manifestsIn } from './project-rules';

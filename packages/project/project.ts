@@ -12,7 +12,7 @@ import {
   shippedTest,
   type Config,
 } from '../config';
-import { isRelative, modulePath } from '../detector';
+import { isRelative, modulePath, type Site } from '../detector';
 import { gitTopOf, readOne, Repository, type Snapshot } from '../git';
 import { InputError, isOutside, NOT_UTF8, readIfPresent, relativePath, textOf } from '../io';
 import { exclusionFor, parseList, type List, type State } from '../pending';
@@ -23,6 +23,8 @@ import { scan, type OnProgress, type Scan } from './scan';
 
 /** One snapshot of a project, read and scanned. */
 export interface Project extends State, Pick<Scan, 'mockingFiles' | 'builderFiles'> {
+  /** The raw spawns in code that is left out because a package publishes or builds it. */
+  shippedSites: Site[];
   root: string;
   snapshot: Snapshot;
   list: List | undefined;

@@ -5,3 +5,6 @@ import tsMorph = require('ts-morph');
  * ordinary re-export compiles to a getter, which would run several times for each node.
  */
 export import ts = tsMorph.ts;
+
+/** ts-morph's own API, which is easier to use than the compiler's and too slow for scanning. */
+export import morph = tsMorph;

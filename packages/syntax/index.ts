@@ -2,6 +2,7 @@
 // ts-morph, which takes longer than a whole warm `check`, so only code that is loaded on demand may do so.
 import compiler = require('./compiler');
 
+export import morph = compiler.morph;
 export import ts = compiler.ts;
 export { Bindings, type Binding } from './bindings';
 export {

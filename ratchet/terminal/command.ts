@@ -1,11 +1,14 @@
 import type { OnProgress } from '../../packages/project';
+import type { Terminal } from './terminal';
 
 /** What every command is given. */
 export interface CommandContext {
   /** With symbolic links resolved. */
   cwd: string;
+  env: NodeJS.ProcessEnv;
+  terminal: Terminal;
   onProgress: OnProgress | undefined;
 }
 
-/** Runs a command with its positional arguments and its flags. It prints, and sets the exit code. */
-export type Run<Options> = (context: CommandContext, args: string[], options: Options) => void | Promise<void>;
+/** Runs a command with its positional arguments and its flags, and gives the exit code. */
+export type Handler<Options> = (context: CommandContext, args: string[], options: Options) => number | Promise<number>;

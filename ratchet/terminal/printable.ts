@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import type { Output } from './terminal';
 
 export type Style = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan';
 export type Paint = (style: Style, text: string) => string;
@@ -6,8 +7,8 @@ export type Paint = (style: Style, text: string) => string;
 export const NO_PAINT: Paint = (_style, text) => text;
 
 /** Colour is for terminals only, and NO_COLOR turns it off there too. */
-export function paintFor(stream: NodeJS.WriteStream): Paint {
-  return stream.isTTY && stream.hasColors() ? (style, text) => styleText(style, text) : NO_PAINT;
+export function paintFor(stream: Output): Paint {
+  return stream.isTTY && stream.hasColors?.() ? (style, text) => styleText(style, text) : NO_PAINT;
 }
 
 /** Text from a user's files, made safe to print: it can neither drive the terminal nor issue a CI command. */

@@ -1,10 +1,11 @@
 import type { OnProgress } from '../../packages/project';
+import type { Output } from './terminal';
 
 const QUIET_MS = 1000;
 const REDRAW_MS = 100;
 
 /** A line on a terminal that appears once a scan has taken a while, and is wiped when it ends. */
-export function progressOn(stream: NodeJS.WriteStream): OnProgress | undefined {
+export function progressOn(stream: Output): OnProgress | undefined {
   let nextDraw = Date.now() + QUIET_MS;
   let isShown = false;
   const draw: OnProgress = (done, total) => {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import ratchet from '../../dist/rules/index.js';
+import ratchet from '../../rules';
 import { eslintIn } from '../support/eslint';
 import { folderWith } from '../support/project';
 
@@ -16,7 +16,7 @@ describe.each(Object.entries(ratchet.rules))('the page of %s', (name, rule) => {
     expect(examples.length).toBeGreaterThan(0);
     for (const code of examples) {
       const project = folderWith({ 'test/a.test.js': code });
-      if (code.includes('// Listed in PENDING_RAW_SPAWNS')) project.ratchet('init');
+      if (code.includes('// Listed in PENDING_RAW_SPAWNS')) await project.ratchet('init');
       const [{ messages, fatalErrorCount }] = await eslintIn(project.root).lintFiles('.');
       expect(
         [fatalErrorCount, messages.filter(({ ruleId }) => ruleId === `spawn-ratchet/${name}`).length],

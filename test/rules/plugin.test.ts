@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { relative } from 'node:path';
 import { expect, test } from 'vitest';
-import ratchet from '../../dist/rules/index.js';
+import ratchet from '../../rules';
 import { CASES } from '../support/cases';
 import { installed, withPackages } from '../support/consumer';
 import { eslintIn, summaryOf } from '../support/eslint';
@@ -21,7 +21,7 @@ test('ESLint and the CLI report the same ranges', async () => {
   const fromEslint = results.flatMap(({ filePath, messages }) =>
     messages.map((each) => range(relative(project.root, filePath), each)),
   );
-  const fromCli = project.json('list').sites.map((site) => range(site.file, site));
+  const fromCli = (await project.json('list')).sites.map((site) => range(site.file, site));
   expect(fromCli).toHaveLength(CASES.flatMap(({ lines }) => lines).length + 1);
   expect(fromEslint.sort()).toEqual(fromCli.sort());
 });

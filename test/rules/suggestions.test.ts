@@ -1,6 +1,6 @@
 import { RuleTester } from '@typescript-eslint/rule-tester';
 import { afterAll, describe, it } from 'vitest';
-import ratchet from '../../dist/rules/index.js';
+import ratchet from '../../rules';
 
 Object.assign(RuleTester, { afterAll, describe, it });
 

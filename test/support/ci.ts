@@ -14,16 +14,16 @@ export const ZEROS = '0'.repeat(40);
  */
 export function sharedOrigin() {
   const origin = {};
-  beforeAll(() => {
+  beforeAll(async () => {
     const project = new TestProject(realpathSync(mkdtempSync(join(tmpdir(), 'sr-'))));
     origin.root = project.root;
     project.git('init', '--quiet');
     project.git('symbolic-ref', 'HEAD', 'refs/heads/main');
-    project.write({ [A]: spawning('ls'), 'test/z.ts': spawning('ps') }).ratchet('init');
+    await project.write({ [A]: spawning('ls'), 'test/z.ts': spawning('ps') }).ratchet('init');
     origin.first = project.commit();
     origin.fork = project.commit();
     project.git('checkout', '--quiet', '-b', 'topic');
-    const { sites } = project.write({ 'test/new.ts': spawning('rm') }).json('list');
+    const { sites } = await project.write({ 'test/new.ts': spawning('rm') }).json('list');
     const { fingerprint } = sites.find(({ command }) => command === 'rm');
     project.write({ [LIST]: `${project.read(LIST)}#1\ntest/new.ts | rm | | ${fingerprint}\n` }).commit();
     const more = `commit refs/heads/topic\ncommitter A <a@example.invalid> ${Math.floor(Date.now() / 1000)} +0000\ndata 4\nMore\n`;
@@ -31,7 +31,7 @@ export function sharedOrigin() {
     mustRun('git', ['fast-import', '--quiet'], { cwd: project.root, input });
     project.git('branch', 'release', 'topic~1');
     project.git('checkout', '--quiet', 'main');
-    project.write({ [A]: '' }).ratchet('prune');
+    await project.write({ [A]: '' }).ratchet('prune');
     origin.main = project.commit();
     for (const [name, into, from] of [
       ['merge', 'main', 'topic'],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { applyEdits } from '../../dist/packages/codemod/edits.js';
-import { migrate } from '../../dist/packages/codemod/migrate.js';
-import { DEFAULT_CONFIG } from '../../dist/packages/config/config.js';
+import { applyEdits } from '../../packages/codemod/edits';
+import { migrate } from '../../packages/codemod/migrate';
+import { DEFAULT_CONFIG } from '../../packages/config/config';
 
 const isAllowed = ({ command }) => command === 'allowed';
 

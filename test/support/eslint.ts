@@ -1,6 +1,6 @@
 import { ESLint } from 'eslint';
 import tseslint from 'typescript-eslint';
-import ratchet from '../../dist/rules/index.js';
+import ratchet from '../../rules';
 
 export function eslintIn(cwd, config = ratchet.configs.recommended) {
   const typescript = { files: ['**/*.{ts,mts,cts,tsx}'], languageOptions: { parser: tseslint.parser } };

@@ -3,12 +3,11 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { spawnSync } from 'spawn-ratchet/hermetic';
 import { onTestFinished } from 'vitest';
-import { reportAs } from '../../dist/ratchet/burn-down/command.js';
-import { check } from '../../dist/ratchet/check/check.js';
-import { publicResult } from '../../dist/ratchet/check/reporters/json.js';
-import { exitCodeOf } from '../../dist/ratchet/check/result.js';
-import { init } from '../../dist/ratchet/list/init.js';
-import { prune } from '../../dist/ratchet/list/prune.js';
+import { check, exitCodeOf } from '../../packages/check';
+import { init } from '../../ratchet/commands/init';
+import { prune } from '../../ratchet/commands/prune';
+import { main } from '../../ratchet/main';
+import { publicResult } from '../../ratchet/reporters/check/json';
 
 export const PACKAGE_ROOT = join(import.meta.dirname, '../..');
 export const CLI = join(PACKAGE_ROOT, 'dist/ratchet/cli.js');
@@ -81,26 +80,32 @@ export class TestProject {
     return this.git('rev-parse', 'HEAD');
   }
 
-  ratchet(args, options = {}) {
-    return run(process.execPath, [CLI, ...(Array.isArray(args) ? args : args.split(' '))], {
-      cwd: this.root,
-      ...options,
-    });
+  /** Runs a command in this process. `env` is laid over this process's variables. */
+  async ratchet(args, { cwd = this.root, env = {} } = {}) {
+    const printed = { stdout: '', stderr: '' };
+    const [stdout, stderr] = Object.keys(printed).map((name) => ({ write: (text) => (printed[name] += text) }));
+    const status = await main(wordsOf(args), { cwd, env: { ...process.env, ...env }, stdout, stderr });
+    return { ...printed, status, output: printed.stdout + printed.stderr };
   }
 
-  json(args, options = {}) {
-    const { stdout, status } = this.ratchet(
-      [...(Array.isArray(args) ? args : args.split(' ')), '--format', 'json'],
-      options,
-    );
+  /** Runs a command as a real process, for signals, standard streams and the commands that start a suite. */
+  cli(args, options = {}) {
+    return run(process.execPath, [CLI, ...wordsOf(args)], { cwd: this.root, ...options });
+  }
+
+  async json(args, options = {}) {
+    const { stdout, status } = await this.ratchet([...wordsOf(args), '--format', 'json'], options);
     return withSummary(JSON.parse(stdout), status);
   }
 
-  // Each run of the CLI loads the parser anew. The methods below do a command's work in this process, for a test whose
-  // subject is the result and not the command line. They throw where the CLI would exit 2.
+  async report() {
+    return JSON.parse((await this.ratchet('report --format json')).stdout);
+  }
+
+  // These do a command's work without waiting, for a test's set-up. They throw where the command would exit 2.
 
   init() {
-    return init(this.root);
+    return init({ cwd: this.root });
   }
 
   prune() {
@@ -108,13 +113,13 @@ export class TestProject {
   }
 
   check(options = {}) {
-    const result = check({ cwd: this.root, files: [], ...options });
+    const result = check({ cwd: this.root, files: [], env: process.env, ...options });
     return withSummary(publicResult(result), exitCodeOf(result));
   }
+}
 
-  report() {
-    return JSON.parse(reportAs('json', { cwd: this.root }));
-  }
+function wordsOf(args) {
+  return Array.isArray(args) ? args : args.split(' ');
 }
 
 function withSummary(result, status) {

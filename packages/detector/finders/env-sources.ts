@@ -143,7 +143,9 @@ export class EnvSources {
     const { flow } = this;
     if (this.isEnvironment(node)) {
       if (role === 'env' || role === 'filtered') this.found.push(step);
-    } else if (ts.isIdentifier(node)) visit(flow.bindings.resolve(node).declaration, role);
+    } else if (role === 'value' && this.isTakenFromEnvironment(node))
+      this.found.push(Object.assign(step, { name: propertyName(node.propertyName ?? node.name) }));
+    else if (ts.isIdentifier(node)) visit(flow.bindings.resolve(node).declaration, role);
     else if (ts.isVariableDeclaration(node) || ts.isParameter(node) || ts.isBindingElement(node))
       this.expandVariable(node, role, visit);
     else if (ts.isObjectLiteralExpression(node)) this.expandObject(node, role, visit);
@@ -158,6 +160,12 @@ export class EnvSources {
     else if (ts.isTemplateExpression(node) && role === 'value')
       for (const { expression } of node.templateSpans) visit(expression, role);
     else if (ts.isArrayLiteralExpression(node) && role !== 'value') for (const each of node.elements) visit(each, role);
+  }
+
+  /** As in `const { GITHUB_TOKEN } = process.env`. */
+  private isTakenFromEnvironment(node: ts.Node): node is ts.BindingElement & { dotDotDotToken: undefined } {
+    const source = ts.isBindingElement(node) && !node.dotDotDotToken && node.parent.parent.initializer;
+    return !!source && this.isEnvironment(unwrap(source));
   }
 
   private expandVariable(

@@ -2,6 +2,7 @@
 // box then takes the machine's values out of that. So a fake in the library's place sees the same call as before.
 import type { ChildProcess } from 'node:child_process';
 import { realProcess } from '../../io';
+import { MARKER } from '../../processes';
 import { deletionsIn } from '../call-env';
 import { dropInFor } from '../drop-ins';
 import { cleanExecArgv } from '../exec-argv';
@@ -11,6 +12,8 @@ import { throughBuilder, track } from '../spawning';
 import type { Overlay } from '../types';
 import { viewOf, type Through } from './views';
 import { isObject, isPlainObject, type Options, type Spawning } from './wrapping';
+
+const BOXS_GIT_SETTING = /^GIT_(?:CONFIG_NOSYSTEM|TERMINAL_PROMPT|CEILING_DIRECTORIES)$/;
 
 export function adapt<Library>(library: Library, box: Spawning): Library {
   return adaptWithOverlays(library, box.reading('exact'));
@@ -45,10 +48,18 @@ function callInBox(box: Spawning, args: unknown[], run: (args: unknown[]) => unk
     (realProcess.versions.deno ? enter : showAsEnvironment)(environment),
   ];
   try {
-    return withInterceptor(interceptorFor(box, options, environment), () => throughBuilder(() => run(args)));
+    return withInterceptor(interceptorFor(box, options, environment), () =>
+      throughBuilder(() => run(args.map(withoutBoxsGitSettings))),
+    );
   } finally {
     for (const undo of undoing.reverse()) undo();
   }
+}
+
+/** simple-git refuses an environment that has these. The interceptor gives them to the child in any case. */
+function withoutBoxsGitSettings(argument: unknown): unknown {
+  if (!isPlainObject(argument) || argument[MARKER] === undefined) return argument;
+  return Object.fromEntries(Object.entries(argument).filter(([name]) => !BOXS_GIT_SETTING.test(name)));
 }
 
 /** Sets a property, and returns the way back. A fake that keeps its arguments has the caller's own afterwards. */

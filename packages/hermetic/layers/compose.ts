@@ -1,5 +1,5 @@
+import { NO_POLICY, type FullPolicy } from '../../policy';
 import { MARKER } from '../../processes';
-import { NO_POLICY, type FullPolicy } from '../policy';
 import type { Layer, Overlay } from '../types';
 import { allowlist, DEFAULT_PATH } from './allowlist';
 import { caches } from './caches';

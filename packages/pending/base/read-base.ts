@@ -6,8 +6,8 @@ import { matchList, type State } from '../list-match';
 import { match, SAME_FILE } from '../match';
 import type { Ancestry, Base } from './base';
 import type { Change } from './change';
-import { NOTHING_ELSEWHERE, readElsewhere } from './elsewhere';
 import { droppedSpawners, moduleToday } from './loosening';
+import { NOTHING_OUT_OF_SCOPE, readOutOfScope } from './out-of-scope';
 import type { ProjectRules, UnreadableFile } from './project-set';
 import { isUnchanged } from './revision';
 
@@ -31,7 +31,7 @@ export function readBase(change: Change, root: string, project: State): Base | u
     unusedAllowances: predecessors.flatMap(({ config }) => config.allow.filter((entry) => !used.has(entry))),
     unreadable: [...predecessors.flatMap((old) => old.unreadable), ...unreadable],
     escaped: predecessors.flatMap((old) => escapedFrom(old, change, project, ancestry)),
-    ...(gained.length + lost.length > 0 ? readElsewhere(change, project, root) : NOTHING_ELSEWHERE),
+    ...(gained.length + lost.length > 0 ? readOutOfScope(change, project, root) : NOTHING_OUT_OF_SCOPE),
   };
 }
 

@@ -1,11 +1,11 @@
 // The builder's drop-ins go to the real child_process. This finds the tests whose mock of that module they would escape.
 import { posix } from 'node:path';
+import { NAMED_AS_SETUP } from '../../config';
 import { modulePath, type Summary } from '../../detector';
 import { textOf } from '../../io';
 import type { EscapedMock } from '../../pending';
 import type { Project } from '../project';
 import { reachable } from './edges';
-import { NAMED_AS_SETUP } from './reach-of-configs';
 import { Resolver } from './resolver';
 import { readSummaries } from './summaries';
 import { Workspace } from './workspace';

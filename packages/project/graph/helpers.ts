@@ -1,16 +1,16 @@
 // What `list`, `init` and `report` say about helpers: who calls them, and which lie outside the scope.
 import { posix } from 'node:path';
-import { isTestPath, parseManifest, publishedRoles } from '../../config';
+import { isOrdinarySource, isTestPath, MANIFEST_FILE, parseManifest, publishedRoles } from '../../config';
 import type { Site } from '../../detector';
 import { folderOf, joinPath, pathFrom, textOf } from '../../io';
+import { mayConfigureTests, partAboutTests, readConfig } from '../../runner-configs';
+import { configKeys } from '../../runners';
 import type { Project } from '../project';
 import { manifestsIn } from '../project-rules';
 import { scan } from '../scan';
 import { CallGraph } from './call-graph';
 import { reachable } from './edges';
-import { isOrdinarySource } from './import-graph';
 import { Importers } from './importers';
-import { CONFIG_NAME } from './runner-configs';
 import { readSummaries } from './summaries';
 
 /** A file outside the scope that has raw spawns, and seems to be test code. */
@@ -69,7 +69,7 @@ export class Helpers {
         !scope.has(path) &&
         !scope.isExcluded(path) &&
         !scope.isLeftOutAsShipped(path) &&
-        !CONFIG_NAME.test(posix.basename(path)) &&
+        !mayConfigureTests(path) &&
         !roleOf(path),
     );
     const { sites } = scan(snapshot, outside, { detector: config, cache });
@@ -145,26 +145,15 @@ export class Helpers {
         if (found.get(path) !== 'product') found.set(path, kind);
       }
     };
-    for (const [path, bytes] of snapshot.read(
-      snapshot.paths.filter((each) => CONFIG_NAME.test(posix.basename(each))),
-      () => {},
-    )) {
+    for (const [path, bytes] of snapshot.read(snapshot.paths.filter(mayConfigureTests), () => {})) {
       const text = textOf(bytes);
-      if (posix.basename(path) === 'package.json') {
-        const { scripts, bin, jest, mocha, ava, tap } = parseManifest(text);
-        for (const [name, line] of Object.entries({ ...(scripts as object) }))
-          note(String(line), folderOf(path), TEST_SCRIPT.test(name) ? 'test script' : 'product');
-        note(JSON.stringify([jest, mocha, ava, tap]), folderOf(path), 'runner config');
-        note(JSON.stringify(bin ?? ''), folderOf(path), 'product');
-      } else if (/vitest|jest|mocha|ava|tap|playwright/.test(posix.basename(path))) {
-        note(
-          text
-            .match(/(?:setupFiles\w*|global(?:Setup|Teardown)|require|file|spec)['"]?\s*:\s*(?:\[[^\]]*|.*)/g)
-            ?.join(' ') ?? '',
-          folderOf(path),
-          'runner config',
-        );
-      }
+      const { scripts, bin } = posix.basename(path) === MANIFEST_FILE ? parseManifest(text) : {};
+      const keys = configKeys('preloadKeys', 'globalSetupKeys').filter((key) => text.includes(key));
+      for (const setting of keys.length > 0 ? readConfig(path, partAboutTests(path, text)).settings() : [])
+        if (keys.includes(setting.key)) note(setting.text, folderOf(path), 'runner config');
+      for (const [name, line] of Object.entries({ ...(scripts as object) }))
+        note(String(line), folderOf(path), TEST_SCRIPT.test(name) ? 'test script' : 'product');
+      note(JSON.stringify(bin ?? ''), folderOf(path), 'product');
     }
     return (file) => found.get(file);
   }

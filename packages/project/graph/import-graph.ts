@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { fixtureFoldersOn, isSourcePath, isTestPath } from '../../config';
+import { isOrdinarySource, isSourcePath, isTestPath } from '../../config';
 import { modulePath, type Summary } from '../../detector';
 import { groupBy, pathFrom } from '../../io';
 import type { Project } from '../project';
@@ -8,7 +8,6 @@ import { Resolver } from './resolver';
 import { readSummaries } from './summaries';
 import { Workspace } from './workspace';
 
-const PACKAGE_MANAGERS_OWN = /(?:^|\/)\.(?:yarn\/|pnp\.)/;
 const TEST_NAME = /[._-](?:test|spec|e2e|eval|cy)\.[^./]+$/;
 
 /** Who imports whom, among all the source files of a project. Fixtures are in it only where something imports them. */
@@ -118,10 +117,6 @@ export class ImportGraph {
     this.byPackage ??= groupBy(this.sources, (file) => this.workspace.packageOf(file));
     return (this.byPackage.get(folder) ?? []).filter((file) => !isTestPath(pathFrom(folder, file)));
   }
-}
-
-export function isOrdinarySource(path: string): boolean {
-  return isSourcePath(path) && fixtureFoldersOn(path).length === 0 && !PACKAGE_MANAGERS_OWN.test(path);
 }
 
 /** `helper` for helper.js, helper.ts and helper/index.js. */

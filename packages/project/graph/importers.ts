@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
+import { isOrdinarySource } from '../../config';
 import { modulePath } from '../../detector';
 import { groupBy, textOf } from '../../io';
 import type { Project } from '../project';
-import { isOrdinarySource } from './import-graph';
 import { Resolver } from './resolver';
 import { Workspace } from './workspace';
 

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-import { parse } from 'jsonc-parser';
-import { fixtureFoldersOn, isWithin } from '../../config';
+import { fixtureFoldersOn, isWithin, parseManifest } from '../../config';
 import type { Snapshot } from '../../git';
 import { folderOf, pathAndFolders, textOf } from '../../io';
 
@@ -21,7 +20,7 @@ export class Workspace {
   constructor(snapshot: Snapshot) {
     const paths = snapshot.paths.filter((path) => MANIFEST.test(posix.basename(path)));
     for (const [path, bytes] of snapshot.read(paths, () => {})) {
-      const manifest: Manifest = { ...(parse(textOf(bytes)) as object) };
+      const manifest: Manifest = parseManifest(textOf(bytes));
       const folder = folderOf(path);
       const declared = dependenciesOf(manifest);
       this.dependencies.set(folder, new Set([...(this.dependencies.get(folder) ?? []), ...declared]));

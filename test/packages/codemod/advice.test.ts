@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { adviceFor } from '../../../dist/packages/codemod/advice.js';
-import { findSpawns } from '../../../dist/ratchet/index.js';
+import { adviceFor } from '../../../packages/codemod/advice';
+import { findSpawns } from '../../../ratchet';
 
 const BUILDER = 'spawn-ratchet/hermetic';
 const LOCAL = './test/support/box.ts';

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { carryOver } from '../../../dist/packages/codemod/carry-over.js';
-import { applyEdits } from '../../../dist/packages/codemod/edits.js';
-import { migrate } from '../../../dist/packages/codemod/migrate.js';
-import { spawningNames } from '../../../dist/packages/codemod/spawning-names.js';
-import { DEFAULT_CONFIG } from '../../../dist/packages/config/config.js';
-import { findSpawns } from '../../../dist/ratchet/index.js';
+import { carryOver } from '../../../packages/codemod/carry-over';
+import { applyEdits } from '../../../packages/codemod/edits';
+import { migrate } from '../../../packages/codemod/migrate';
+import { spawningNames } from '../../../packages/codemod/spawning-names';
+import { DEFAULT_CONFIG } from '../../../packages/config/config';
+import { findSpawns } from '../../../ratchet/index';
 
 const HEADS = [
   "import { exec } from 'node:child_process';\nimport fs from 'fs';",

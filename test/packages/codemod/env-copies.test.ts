@@ -115,3 +115,13 @@ test.each([
 ])("an adapter keeps its library's meaning of env in %j", (code, part) => {
   expect(fixed(code).text).toContain(part);
 });
+
+test('a copy from which a test reads a variable of the machine stays as it is', () => {
+  const code = "const env = { ...process.env, A: '1' };\nif (env.DATABASE_URL) exec('a', { env });";
+  expect(migrated(code).text).toBe(wrapped('wrapSpawner') + code);
+});
+
+test('a credential that is taken by destructuring holds the call back', () => {
+  const { reasons } = migrated("const { GITHUB_TOKEN: token } = process.env;\nexec('a', { env: { AUTH: token } });");
+  expect(reasons).toEqual([expect.stringContaining('credentials by name')]);
+});

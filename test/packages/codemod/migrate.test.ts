@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { applyEdits } from '../../../dist/packages/codemod/edits.js';
-import { migrate } from '../../../dist/packages/codemod/migrate.js';
-import { DEFAULT_CONFIG } from '../../../dist/packages/config/config.js';
-import { findSpawns } from '../../../dist/ratchet/index.js';
+import { applyEdits } from '../../../packages/codemod/edits';
+import { migrate } from '../../../packages/codemod/migrate';
+import { DEFAULT_CONFIG } from '../../../packages/config/config';
+import { findSpawns } from '../../../ratchet';
 import { CASES } from '../../support/cases';
 import { fixed, rewrites } from '../../support/codemod';
 

@@ -55,7 +55,7 @@ test.each([
   ['node', NODE],
   ['bun', BUN],
   ['deno', DENO],
-])('a project for %s that type-checked before fix type-checks after it', (runtime, files) => {
+])('a project for %s that type-checked before fix type-checks after it', async (runtime, files) => {
   const strictness = { strict: true, noUnusedLocals: true, skipLibCheck: true, isolatedModules: true };
   const compilerOptions = {
     ...strictness,
@@ -69,6 +69,6 @@ test.each([
   const project = withPackages(folderWith({ ...files, 'tsconfig.json': { compilerOptions } }), ...libraries, ...types);
   const errors = () => run('node', [installed('typescript/bin/tsc')], { cwd: project.root }).output;
   expect(errors()).toBe('');
-  expect(project.ratchet('fix').stdout).toContain('; 0 left.');
-  expect([errors(), project.json('list').sites]).toEqual(['', []]);
+  expect((await project.ratchet('fix')).stdout).toContain('; 0 left.');
+  expect([errors(), (await project.json('list')).sites]).toEqual(['', []]);
 });

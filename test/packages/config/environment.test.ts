@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { parseOldConfig } from '../../../dist/packages/config/old-config.js';
-import { parseConfig } from '../../../dist/packages/config/parse-config.js';
-import { projectPolicy } from '../../../dist/packages/hermetic/project-policy.js';
+import { parseOldConfig } from '../../../packages/config/old-config';
+import { parseConfig } from '../../../packages/config/parse-config';
+import { projectPolicy } from '../../../packages/hermetic/project-policy';
 import { eslintIn } from '../../support/eslint';
 import { adopted, CONFIG, folderWith, LIST, spawning } from '../../support/project';
 
@@ -83,15 +83,15 @@ test('a required variable may be unset, and a required credential may have an ov
 test('check, init, guard and ESLint refuse it, and a base that has it does not block the repair', async () => {
   const project = adopted({ [A]: spawning('ls') }).write({ [CONFIG]: { environment: { preserve: ['GITHUB_TOKEN'] } } });
   const message = expect.stringMatching(/ratchet\.config\.json:4:7: .*GITHUB_TOKEN/);
-  expect(project.ratchet('check')).toMatchObject({ status: 2, stderr: message });
-  expect(project.ratchet('guard -- echo ran')).toMatchObject({ status: 2, stdout: '', stderr: message });
+  expect(await project.ratchet('check')).toMatchObject({ status: 2, stderr: message });
+  expect(project.cli('guard -- echo ran')).toMatchObject({ status: 2, stdout: '', stderr: message });
   expect((await eslintIn(project.root).lintFiles(A))[0].messages).toContainEqual(expect.objectContaining({ message }));
 
   project.commit();
   project.git('checkout', '--quiet', '-b', 'repair');
-  expect(project.write({ [LIST]: null }).ratchet('init')).toMatchObject({ status: 2, stderr: message });
+  expect(await project.write({ [LIST]: null }).ratchet('init')).toMatchObject({ status: 2, stderr: message });
   project.git('checkout', '--', LIST);
-  expect(project.write({ [CONFIG]: {} }).json('check --strict')).toMatchObject({
+  expect(await project.write({ [CONFIG]: {} }).json('check --strict')).toMatchObject({
     status: 0,
     found: [`warning unparsable ${CONFIG}:1`],
   });

@@ -1,7 +1,7 @@
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../../dist/packages/config/parse-config.js';
-import { configSchema } from '../../../dist/packages/config/schema.js';
+import { parseConfig } from '../../../packages/config/parse-config';
+import { configSchema } from '../../../packages/config/schema';
 
 test('takes comments and trailing commas', () => {
   expect(parseConfig('// why\n{ "include": ["a/**",], /* and */ }', 'c').include).toEqual(['a/**']);

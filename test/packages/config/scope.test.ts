@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../../dist/packages/config/parse-config.js';
-import { Scope } from '../../../dist/packages/config/scope.js';
+import { parseConfig } from '../../../packages/config/parse-config';
+import { Scope } from '../../../packages/config/scope';
 
 const scopeOf = (config) => new Scope(parseConfig(JSON.stringify(config), 'config'));
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import picomatch from 'picomatch';
 import { expect, test } from 'vitest';
-import { isGlob, isWithin, PatternIndex } from '../../../dist/packages/config/globs.js';
-import { shippedTest } from '../../../dist/packages/config/shipped.js';
+import { isGlob, isWithin, PatternIndex } from '../../../packages/config/globs';
+import { shippedTest } from '../../../packages/config/shipped';
 
 test.each([
   ['packages/test', { files: ['dist'] }, 'src/build.js', true],

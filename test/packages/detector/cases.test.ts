@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { detect } from '../../../dist/packages/detector/detect.js';
-import { findSpawns } from '../../../dist/ratchet/index.js';
+import { detect } from '../../../packages/detector/detect';
+import { findSpawns } from '../../../ratchet';
 import { CASES } from '../../support/cases';
 
 test.each(CASES)('$name gives exactly its marked lines', ({ name, text, lines }) => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findSpawns } from '../../../dist/ratchet/index.js';
+import { findSpawns } from '../../../ratchet';
 
 const linesIn = (text, file = 'a.test.ts') => findSpawns(text, file).map(({ line }) => line);
 const BUILDER = "import { env } from 'spawn-ratchet/hermetic';";

@@ -1,6 +1,6 @@
 import { format } from 'prettier';
 import { describe, expect, test } from 'vitest';
-import { findSpawns } from '../../../dist/ratchet/index.js';
+import { findSpawns } from '../../../ratchet';
 import { CASES } from '../../support/cases';
 
 const IMPORTS = "import { exec, spawn, spawn as start } from 'node:child_process'; import { $, execa } from 'execa';\n";

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { format } from 'prettier';
 import { expect, test } from 'vitest';
-import { completeFlow, findingsIn, read } from '../../../dist/packages/detector/analyse.js';
-import { detect } from '../../../dist/packages/detector/detect.js';
-import { mayHoldSite } from '../../../dist/packages/detector/prefilter.js';
-import { findSpawns } from '../../../dist/ratchet/index.js';
+import { completeFlow, findingsIn, read } from '../../../packages/detector/analyse';
+import { detect } from '../../../packages/detector/detect';
+import { mayHoldSite } from '../../../packages/detector/prefilter';
+import { findSpawns } from '../../../ratchet';
 import { CASES } from '../../support/cases';
 
 const { expression } = fc.letrec((tie) => {

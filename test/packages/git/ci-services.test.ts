@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { Repository } from '../../../dist/packages/git/repository.js';
-import { findBase } from '../../../dist/packages/git/base/find-base.js';
+import { findBase } from '../../../packages/git/base/find-base';
+import { Repository } from '../../../packages/git/repository';
 import { checkout, github, gitlab, pull, push, sharedOrigin, ZEROS } from '../../support/ci';
 import { folderWith, LIST } from '../../support/project';
 
@@ -197,11 +197,14 @@ describe('when the base is HEAD itself', () => {
       expect(baseOf(clone, env, ref)).toMatchObject({ commit: origin.tip, warnings: saying('not checked', remedy) });
   });
 
-  test('it is in the text, the annotations and the JSON, and fails nothing', () => {
+  test('it is in the text, the annotations and the JSON, and fails nothing', async () => {
     const clone = checkout(origin, origin.tip);
     const env = github('workflow_dispatch', origin.tip);
-    expect(clone.json('check --strict', { env })).toMatchObject({ status: 0, found: [`warning unchecked ${LIST}:1`] });
-    expect(clone.ratchet('check', { env }).stdout).toMatch(
+    expect(await clone.json('check --strict', { env })).toMatchObject({
+      status: 0,
+      found: [`warning unchecked ${LIST}:1`],
+    });
+    expect((await clone.ratchet('check', { env })).stdout).toMatch(
       /warning {2}Growth was not checked[^]*^::warning .*HEAD itself/m,
     );
   });

@@ -14,22 +14,22 @@ test("a git that refuses the repository stops each command with git's whole mess
   project.git('config', 'core.repositoryFormatVersion', '1');
   project.git('config', 'extensions.fromTheFuture', 'true');
   for (const command of ['check', 'report', 'prune']) {
-    const { status, stderr } = project.ratchet(command, { env: { CI: 'true' } });
+    const { status, stderr } = project.cli(command, { env: { CI: 'true' } });
     expect([status, stderr]).toEqual([2, expect.stringMatching(/unknown repository extension[^]*fromthefuture/)]);
     expect(stderr).not.toMatch(/depth/i);
   }
   expect(project.read(LIST)).toBe(list);
 });
 
-test('without git, the files are still found, and `report` says why it has no history', () => {
+test('without git, the files are still found, and `report` says why it has no history', async () => {
   const project = adopted(FILES);
   const env = { PATH: project.path('nothing') };
   const options = { env, cwd: project.root };
-  expect(JSON.parse(project.ratchet('report --format json', options).stdout)).toMatchObject({
+  expect(JSON.parse(project.cli('report --format json', options).stdout)).toMatchObject({
     entries: [{ line: 3 }],
     notes: [expect.stringContaining('git is not installed')],
   });
-  const { status, error } = project.json('check', { env: { ...env, CI: 'true' } });
+  const { status, error } = await project.json('check', { env: { ...env, CI: 'true' } });
   expect([status, error]).toEqual([
     2,
     expect.stringMatching(/git is not installed, or not on PATH\. Run this in a clone/),

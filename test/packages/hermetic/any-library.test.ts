@@ -90,7 +90,7 @@ test('what a library sets in process.env during its call is kept', () => {
 test("the box's policy holds", async () => {
   const box = createHermetic({ deny: ['gh'], timeout: 100 });
   const spawn = box.wrapSpawner(promiseSpawn);
-  await expect(spawn('/nowhere/gh', [])).rejects.toMatchObject({ code: 'ERR_SPAWN_DENIED' });
+  await expect(async () => spawn('/nowhere/gh', [])).rejects.toMatchObject({ code: 'ERR_SPAWN_DENIED' });
   await expect(spawn('sleep', ['60'])).rejects.toMatchObject({ code: 'ETIMEDOUT' });
   expect(box.wrapSpawner(childProcess).spawnSync('sleep', ['60']).error.code).toBe('ETIMEDOUT');
   const { pid } = box.wrapSpawner(childProcess).spawn('env', ['-i', 'sleep', '60'], { timeout: 60_000 });
@@ -133,6 +133,23 @@ test.each([2, 3])('dugite %i is boxed after fix', slow, async (version) => {
   withPackages(project);
   const seen = () => mustRun('node', ['test/a.test.js'], { cwd: project.root, env: { ACME_TOKEN: 'made-up' } });
   expect(seen()).toBe('made-up,yes');
-  project.ratchet('fix');
+  project.cli('fix');
   expect(seen()).toBe(',yes');
+});
+
+test('simple-git accepts a copy of env(), and a variable that was deleted from the copy stays deleted', async () => {
+  await using box = createHermetic();
+  const env = { ...box.env(), GIVEN: 'yes' };
+  delete env.DO_NOT_TRACK;
+  const git = box.wrapSpawner(simpleGit)({ unsafe: { allowUnsafeAlias: true } });
+  const told = await git.env(env).raw('-c', 'alias.tell=!echo "$GIVEN,$DO_NOT_TRACK,$GIT_CONFIG_NOSYSTEM"', 'tell');
+  expect(told.trim()).toBe('yes,,1');
+});
+
+test("a folder of settings that is built from the real home is replaced by the box's", () => {
+  const script = `const { execSync } = require('spawn-ratchet/hermetic');
+    const env = { XDG_CONFIG_HOME: process.env.HOME + '/.config' };
+    console.log(String(execSync('echo "\${XDG_CONFIG_HOME#$HOME}"', { env })));`;
+  const project = withPackages(folderWith({ 'a.js': script }));
+  expect(mustRun('node', ['a.js'], { cwd: project.root })).toBe('/.config');
 });

@@ -2,8 +2,8 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node
 import { dirname, join } from 'node:path';
 import { createHermetic } from 'spawn-ratchet/hermetic';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { procTable } from '../../../dist/packages/processes/proc-table.js';
-import { processesOf } from '../../../dist/packages/processes/ownership.js';
+import { processesOf } from '../../../packages/processes/ownership';
+import { procTable } from '../../../packages/processes/proc-table';
 import { withPackages } from '../../support/consumer';
 import { DAEMON, isRunning, setEnvironment } from '../../support/hostile';
 import { mustRun, CONFIG, folderWith, run, temporaryFolder } from '../../support/project';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { compose } from '../../../dist/packages/hermetic/layers/compose.js';
-import { findToolchains } from '../../../dist/packages/hermetic/layers/toolchains.js';
-import { NO_POLICY } from '../../../dist/packages/hermetic/policy.js';
+import { compose } from '../../../packages/hermetic/layers/compose';
+import { findToolchains } from '../../../packages/hermetic/layers/toolchains';
+import { NO_POLICY } from '../../../packages/policy/extend';
 
 function environmentOn(platform, root, parent, call = {}, usesPnp = false) {
   const context = { platform, parent, root, usesPnp, user: 'ada', cacheRoot: root, systemTemp: root, ids: ['a'] };

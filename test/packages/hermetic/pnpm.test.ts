@@ -71,7 +71,7 @@ describe.each([
 
 test('the setting that npm warns of is not set for a project that does not need it', () => {
   const project = folderWith({ '.npmrc': OFFLINE });
-  const names = () => project.ratchet('guard -- env').stdout.match(/^p?npm_config_verify\w+/gm).length;
+  const names = () => project.cli('guard -- env').stdout.match(/^p?npm_config_verify\w+/gm).length;
   expect(names()).toBe(1);
   project.write({ '.npmrc': 'verify-deps-before-run = install\r\n' });
   expect(names()).toBe(2);

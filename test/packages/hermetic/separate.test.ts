@@ -1,6 +1,6 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { isSeparate } from '../../../dist/packages/hermetic/separate.js';
+import { isSeparate } from '../../../packages/hermetic/separate';
 import { needs } from '../../support/full-suite';
 import { CLI, folderWith, run } from '../../support/project';
 

@@ -32,36 +32,39 @@ test.each([
     () => `${IMPORT}const id = (a) => a;\nid(exec);\n${'id(() => {})(id);\n'.repeat(20_000)}`,
     'too intricate',
   ],
-])('%s is exit 2, naming the file, under a memory cap', slow, (_name, content, cause) => {
-  const { status, problems } = repositoryWith({ [A]: content() }).json('check', CAPPED);
+])('%s is exit 2, naming the file, under a memory cap', slow, async (_name, content, cause) => {
+  const { status, problems } = await repositoryWith({ [A]: content() }).json('check', CAPPED);
   expect([status, problems]).toMatchObject([2, [{ file: A, message: expect.stringContaining(cause) }]]);
 });
 
-test.each([A, LIST])('a huge %s is exit 2 without being read', (file) => {
+test.each([A, LIST])('a huge %s is exit 2 without being read', async (file) => {
   // Git itself would read all of a file that was empty when it was added.
   const project = adopted({ [A]: '// Small, for now.' });
   truncateSync(project.path(file), 3e9);
-  const { status, output } = project.ratchet('check', CAPPED);
+  const { status, output } = await project.ratchet('check', CAPPED);
   expect([status, output]).toEqual([2, expect.stringMatching(new RegExp(`${file}[^]*is over 32 MB`))]);
 });
 
-test('a huge file stops nothing when it is out of scope, or is only at the base', () => {
+test('a huge file stops nothing when it is out of scope, or is only at the base', async () => {
   const huge = Buffer.alloc(33 * 2 ** 20, ' ');
   const project = adopted({ [A]: spawning('ls', 'ps') });
   project.write({ 'test/huge.ts': huge }).commit();
-  project.write({ 'test/huge.ts': '', 'src/bundle.js': huge, [A]: spawning('ls') }).ratchet('prune');
-  expect(project.json('check', CAPPED)).toMatchObject({ status: 0, found: ['warning unparsable test/huge.ts:1'] });
+  await project.write({ 'test/huge.ts': '', 'src/bundle.js': huge, [A]: spawning('ls') }).ratchet('prune');
+  expect(await project.json('check', CAPPED)).toMatchObject({
+    status: 0,
+    found: ['warning unparsable test/huge.ts:1'],
+  });
 });
 
-test('a name that is not UTF-8 is exit 2', () => {
+test('a name that is not UTF-8 is exit 2', async () => {
   const project = adopted({ [A]: '' });
   writeFileSync(Buffer.from(project.path('test/\xff.ts'), 'latin1'), spawning('ls'));
-  expect(project.json('check')).toMatchObject({ status: 2, error: expect.stringContaining('is not UTF-8') });
+  expect(await project.json('check')).toMatchObject({ status: 2, error: expect.stringContaining('is not UTF-8') });
 });
 
-test('a sparse, partial clone judges the projects that are not checked out, with few fetches', () => {
+test('a sparse, partial clone judges the projects that are not checked out, with few fetches', async () => {
   const origin = repositoryWith({ 'a/package.json': {}, 'a/test/a.ts': '', 'b/package.json': {}, 'b/test/a.ts': '' });
-  for (const folder of ['a', 'b']) origin.in(folder).ratchet('init');
+  for (const folder of ['a', 'b']) await origin.in(folder).ratchet('init');
   for (let index = 0; index < 30; index++) origin.write({ [`b/test/${index}.ts`]: spawning(`ls ${index}`) });
   origin.commit();
   origin.git('config', 'uploadpack.allowFilter', 'true');
@@ -69,11 +72,11 @@ test('a sparse, partial clone judges the projects that are not checked out, with
   clone.git('clone', '--quiet', '--sparse', '--filter=blob:none', `file://${origin.root}`, '.');
   clone.git('sparse-checkout', 'set', 'a');
   for (const args of ['check', 'check --staged'])
-    expect(clone.json(args)).toMatchObject({ status: 1, sites: { length: 30 } });
+    expect(await clone.json(args)).toMatchObject({ status: 1, sites: { length: 30 } });
   expect(readdirSync(clone.path('.git/objects/pack')).filter((name) => name.endsWith('.pack')).length).toBeLessThan(10);
 });
 
-test('blobs are read whole, however they fall across batches, and a huge one is exit 2', () => {
+test('blobs are read whole, however they fall across batches, and a huge one is exit 2', async () => {
   const padded = (size, command) => Buffer.concat([Buffer.alloc(size, ' '), Buffer.from(command)]);
   const project = repositoryWith({
     'test/a.ts': padded(20e6, '1'),
@@ -81,18 +84,18 @@ test('blobs are read whole, however they fall across batches, and a huge one is 
     'test/c.ts': spawning('ls'),
   });
   project.git('add', '--all');
-  expect(project.json('check --staged', CAPPED)).toMatchObject({ files: 3, found: ['error new test/c.ts:3'] });
+  expect(await project.json('check --staged', CAPPED)).toMatchObject({ files: 3, found: ['error new test/c.ts:3'] });
   project.write({ 'test/b.ts': padded(40e6, '') }).git('add', '--all');
-  expect(project.json('check --staged', CAPPED).found).toContain('error unparsable test/b.ts:1');
+  expect((await project.json('check --staged', CAPPED)).found).toContain('error unparsable test/b.ts:1');
 });
 
-test('what is just within the limits is judged', () => {
+test('what is just within the limits is judged', async () => {
   const nested = `${IMPORT}${'describe("a", () => {'.repeat(200)}exec("a");${'});'.repeat(200)}`;
   const project = folderWith({ [A]: nested, 'test/data.ts': `export default [${'1,'.repeat(5e6)}];` });
-  expect(project.json('list', CAPPED)).toMatchObject({ status: 0, files: 2, sites: [{ file: A }] });
+  expect(await project.json('list', CAPPED)).toMatchObject({ status: 0, files: 2, sites: [{ file: A }] });
 });
 
-test('symlink loops, submodules and binary files give a verdict', () => {
+test('symlink loops, submodules and binary files give a verdict', async () => {
   const library = adopted({ [A]: spawning('rm') });
   const project = adopted({ [A]: spawning('ls') }).write({
     'test/video.ts': Buffer.from([0x47, 0, 0xff, 0xfe, 0, 1, 2]),
@@ -101,7 +104,7 @@ test('symlink loops, submodules and binary files give a verdict', () => {
   project.git('-c', 'protocol.file.allow=always', 'submodule', 'add', library.root, 'test/library.js');
   project.git('add', '--all');
   for (const args of ['check', 'check --staged'])
-    expect(project.json(args)).toMatchObject({ status: 0, files: 2, found: [] });
+    expect(await project.json(args)).toMatchObject({ status: 0, files: 2, found: [] });
 });
 
 test('a closed pipe keeps the exit code, and gives no stack trace', async () => {

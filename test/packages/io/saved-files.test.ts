@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../../dist/packages/config/parse-config.js';
-import { parseList } from '../../../dist/packages/pending/list.js';
+import { parseConfig } from '../../../packages/config/parse-config';
+import { parseList } from '../../../packages/pending/list';
 import { slow } from '../../support/full-suite';
 import { adopted, folderWith, LIST, spawning } from '../../support/project';
 
@@ -54,19 +54,20 @@ const KILLER = `
     };
   }`;
 
-test.each(['prune', 'fix'])('killing %s at any write leaves whole files', slow, (command) => {
+test.each(['prune', 'fix'])('killing %s at any write leaves whole files', slow, async (command) => {
   const files = ['test/a.ts', 'test/b.ts', LIST];
   const project = adopted({ 'test/a.ts': spawning('ls', 'ps'), 'test/b.ts': spawning('df') });
   project.write({ 'test/a.ts': spawning('ls') }).commit();
   const contents = () => files.map((file) => project.read(file));
   const before = contents();
-  project.ratchet(command);
+  await project.ratchet(command);
   const after = contents();
   const NODE_OPTIONS = `--require ${folderWith({ 'killer.cjs': KILLER }).path('killer.cjs')}`;
   let kills = 0;
   for (let isKilled = true; isKilled; kills += Number(isKilled)) {
     project.git('checkout', '--', '.');
-    isKilled = project.ratchet(command, { env: { NODE_OPTIONS, KILL_AT: String(kills + 1) } }).signal === 'SIGKILL';
+    isKilled =
+      (await project.ratchet(command, { env: { NODE_OPTIONS, KILL_AT: String(kills + 1) } })).signal === 'SIGKILL';
     contents().forEach((content, index) => expect([before[index], after[index]]).toContain(content));
   }
   expect([kills >= 3, contents()]).toEqual([true, after]);

@@ -47,7 +47,7 @@ test.each([
     spawning('ls'),
     'a.test.js\n',
   ]);
-  expect(project.ratchet('fix').stdout).toContain('Migrated 1');
+  expect(project.cli('fix').stdout).toContain('Migrated 1');
 });
 
 test('commands that start together all take effect', async () => {
@@ -55,7 +55,7 @@ test('commands that start together all take effect', async () => {
   const project = adopted(Object.fromEntries([...names, 'd'].map((name) => [`test/${name}.js`, spawning(name)])));
   const commands = names.map((name) => start(project, 'fix', `test/${name}.js`));
   expect(await Promise.all(commands.map(async (each) => (await once(each, 'exit'))[0]))).toEqual([0, 0, 0]);
-  expect([project.entries().length, project.json('check').found]).toEqual([1, []]);
+  expect([project.entries().length, (await project.json('check')).found]).toEqual([1, []]);
 });
 
 test('prune does not drop the entry of an edit that is still on trial', slow, async () => {
@@ -63,10 +63,10 @@ test('prune does not drop the entry of an edit that is still on trial', slow, as
   const trial = 'grep -q hermetic {files} || exit 0; touch trying; until [ -e go ]; do sleep 0.1; done; exit 1';
   const fix = start(project, 'fix', '--verify', trial);
   await expect.poll(() => existsSync(project.path('trying')), { timeout: 30_000 }).toBe(true);
-  expect(project.ratchet('prune')).toMatchObject({ status: 2, stderr: expect.stringContaining(`process ${fix.pid}`) });
+  expect(project.cli('prune')).toMatchObject({ status: 2, stderr: expect.stringContaining(`process ${fix.pid}`) });
   project.write({ go: '' });
   await once(fix, 'exit');
-  expect([project.entries().length, project.json('check').found]).toEqual([1, []]);
+  expect([project.entries().length, (await project.json('check')).found]).toEqual([1, []]);
 });
 
 test('fix leaves read-only files, hard links and shipped code, and writes a linked list through its link', () => {
@@ -79,7 +79,7 @@ test('fix leaves read-only files, hard links and shipped code, and writes a link
   linkSync(project.path('test/twin.js'), project.path('twin'));
   renameSync(project.path(LIST), project.path('list.txt'));
   symlinkSync('list.txt', project.path(LIST));
-  expect(project.ratchet('fix').stdout).toMatch(/read-only[^]*publishes[^]*hard link[^]*Migrated 1 /);
+  expect(project.cli('fix').stdout).toMatch(/read-only[^]*publishes[^]*hard link[^]*Migrated 1 /);
   expect([lstatSync(project.path(LIST)).isSymbolicLink(), project.entries().length]).toEqual([true, 3]);
 });
 
@@ -90,16 +90,16 @@ test('prune and adopt reach inner projects, and write nothing outside a sparse c
     'b/package.json': {},
     [`b/${A}`]: spawning('ps'),
   });
-  for (const folder of ['a', 'b']) project.in(folder).ratchet('init');
-  project.write({ [A]: spawning('id'), [CONFIG]: { include: ['test'] } }).ratchet('init');
+  for (const folder of ['a', 'b']) project.in(folder).cli('init');
+  project.write({ [A]: spawning('id'), [CONFIG]: { include: ['test'] } }).cli('init');
   project.commit();
   project.git('sparse-checkout', 'set', 'a', 'test');
   project.write({ [`a/${A}`]: '' });
-  expect([project.ratchet('adopt').status, project.ratchet('prune').status]).toEqual([0, 0]);
+  expect([project.cli('adopt').status, project.cli('prune').status]).toEqual([0, 0]);
   expect([project.in('a').entries(), existsSync(project.path('b'))]).toEqual([[], false]);
 });
 
-test("no format passes on a control character or a CI service's command", () => {
+test("no format passes on a control character or a CI service's command", async () => {
   const odd = '\u001b[2J\u009b\u0007 ##teamcity[buildStop] ##vso[task.complete] ##[error]';
   const files = { [`test/${odd}.js`]: `require('child_process').spawn(${JSON.stringify(odd)});` };
   const project = adopted({ ...files, [A]: spawning('ls') });
@@ -109,9 +109,9 @@ test("no format passes on a control character or a CI service's command", () => 
     ...['text', 'json', 'markdown', 'prometheus'].map((format) => `report --format ${format}`),
   ];
   for (const command of commands) {
-    const { output } = project.ratchet(command);
+    const { output } = project.cli(command);
     expect(output, command).toContain('teamcity');
     expect(output, command).not.toMatch(/(?!\n)\p{Cc}|##\w*\[/u);
   }
-  expect(project.json('check').sites[0].command).toBe(odd);
+  expect((await project.json('check')).sites[0].command).toBe(odd);
 });

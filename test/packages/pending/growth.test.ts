@@ -10,12 +10,14 @@ function regenerate(project) {
 }
 
 describe('fails, naming the call', () => {
-  test('a regenerated list', () => {
+  test('a regenerated list', async () => {
     const project = regenerate(branchOf({ [A]: spawning('ls') }).write({ [A]: spawning('ls', 'rm') }));
     project.commit();
     expect(project.check()).toMatchObject({ status: 1, found: [`error grown ${A}:6`] });
-    expect(project.ratchet('check').stdout).toMatch(/execSync \(rm\)[^]*Base: \w{12}, the merge base with main\./);
-    expect(project.json('check --no-base')).toMatchObject({ status: 0, base: null });
+    expect((await project.ratchet('check')).stdout).toMatch(
+      /execSync \(rm\)[^]*Base: \w{12}, the merge base with main\./,
+    );
+    expect(await project.json('check --no-base')).toMatchObject({ status: 0, base: null });
   });
 
   test('a list grown by hand', () => {
@@ -36,13 +38,13 @@ describe('fails, naming the call', () => {
     expect(project.write({ [file]: spawning('ls') }).check().found).toEqual([`error grown ${file}:3`]);
   });
 
-  test('a narrowed include, until an exclude gives the reason', () => {
+  test('a narrowed include, until an exclude gives the reason', async () => {
     const project = branchOf({ [A]: spawning('ls'), [B]: '' }).write({ [CONFIG]: { include: [B] } });
     project.prune();
     expect(project.check().found).toEqual([`error hidden ${A}:3`, `warning loosened ${CONFIG}:2`]);
     project.write({ [CONFIG]: { exclude: [{ files: A, reason: 'never run' }] } });
     expect(project.check()).toMatchObject({ status: 0, found: [`warning loosened ${CONFIG}:3`] });
-    expect(project.json('check --strict').found).toEqual([`error loosened ${CONFIG}:3`]);
+    expect((await project.json('check --strict')).found).toEqual([`error loosened ${CONFIG}:3`]);
   });
 
   test('a spawner dropped from the config', () => {
@@ -109,10 +111,10 @@ describe('sibling projects', () => {
     expect(repository.check().found).toEqual([`error grown y/${A}:3`]);
   });
 
-  test('a test moves between two with prune and adopt', () => {
+  test('a test moves between two with prune and adopt', async () => {
     const repository = siblings();
     repository.git('mv', `a/${B}`, `b/${B}`);
-    for (const command of ['prune', 'adopt']) repository.ratchet(command);
+    for (const command of ['prune', 'adopt']) await repository.ratchet(command);
     expect(repository.check({ strict: true })).toMatchObject({ status: 0, found: [] });
   });
 
@@ -125,17 +127,17 @@ describe('sibling projects', () => {
 });
 
 describe('passes', () => {
-  test('a first adoption, also under --strict', () => {
+  test('a first adoption, also under --strict', async () => {
     const project = repositoryWith({ [A]: spawning('ls') });
     project.commit();
     project.write({ [B]: spawning('ps') }).init();
-    expect(project.ratchet('check --strict')).toMatchObject({
+    expect(await project.ratchet('check --strict')).toMatchObject({
       status: 0,
       stdout: expect.stringContaining('first adoption'),
     });
   });
 
-  test('a branch opened before adoption, once it is migrated', () => {
+  test('a branch opened before adoption, once it is migrated', async () => {
     const project = repositoryWith({ [A]: spawning('ls') });
     const start = project.commit();
     project.init();
@@ -143,7 +145,7 @@ describe('passes', () => {
     project.git('checkout', '--quiet', '-b', 'old', start);
     project.write({ [B]: spawning('ps') }).commit();
     project.git('merge', '--quiet', '--no-edit', 'main');
-    expect(project.ratchet('adopt').stdout).toContain('adopted 0 raw spawns');
+    expect((await project.ratchet('adopt')).stdout).toContain('adopted 0 raw spawns');
     expect(project.check().found).toEqual([`error new ${B}:3`]);
     project.write({ [B]: spawning('ps').replace('node:child_process', 'spawn-ratchet/hermetic') });
     expect(project.check().found).toEqual([]);
@@ -157,11 +159,11 @@ describe('passes', () => {
       'a fix, beside an identical call that was always out of scope',
       { [B]: '', 'src/a.ts': null, 'src/b.ts': spawning('ls') },
     ],
-  ])('%s, after prune', (_name, change) => {
+  ])('%s, after prune', async (_name, change) => {
     const project = branchOf({ [A]: spawning('ls', 'ps'), [B]: spawning('ls'), 'src/a.ts': spawning('ls') }).write(
       change,
     );
-    expect(project.ratchet('check').status).toBe(1);
+    expect((await project.ratchet('check')).status).toBe(1);
     project.prune();
     expect(project.check({ strict: true })).toMatchObject({ status: 0, found: [] });
   });
@@ -175,7 +177,7 @@ describe('passes', () => {
       { [CONFIG]: {} },
     ],
     ['a helper moved into scope', {}, { 'tools/a.ts': null, 'test/tool.ts': spawning('ps') }],
-  ])('%s, after adopt, which lists nothing else', (_name, files, change) => {
+  ])('%s, after adopt, which lists nothing else', async (_name, files, change) => {
     const project = branchOf({
       [A]: "require('acme').run('a');",
       'tools/a.ts': spawning('ps'),
@@ -184,7 +186,7 @@ describe('passes', () => {
     });
     project.write({ ...change, 'test/new.ts': spawning('rm') });
     expect(project.check().problems.filter(({ message }) => message.includes('ratchet adopt'))).toHaveLength(1);
-    expect(project.ratchet('adopt').stdout).toMatch(/adopted 1 raw spawn .* Not added: 1/);
+    expect((await project.ratchet('adopt')).stdout).toMatch(/adopted 1 raw spawn .* Not added: 1/);
     project.write({ 'test/new.ts': null });
     expect(project.check()).toMatchObject({ status: 0, found: [`warning loosened ${LIST}:7`] });
   });
@@ -197,7 +199,7 @@ describe('passes', () => {
     expect(project.write({ 'src/a.ts': wrapper('run') }).check().found).toEqual(['error hidden src/a.ts:1']);
   });
 
-  test('main shrinking meanwhile, and the squash merge', () => {
+  test('main shrinking meanwhile, and the squash merge', async () => {
     const project = branchOf({ [A]: spawning('ls'), [B]: spawning('ps') });
     for (const [branch, file] of [
       ['topic', A],
@@ -212,7 +214,7 @@ describe('passes', () => {
     project.git('checkout', '--quiet', 'main');
     project.git('merge', '--squash', 'topic');
     project.commit();
-    expect([project.json('check --base HEAD~').found, project.entries()]).toEqual([[], []]);
+    expect([(await project.json('check --base HEAD~')).found, project.entries()]).toEqual([[], []]);
   });
 
   test('two branches fixing identical calls', () => {
@@ -232,7 +234,7 @@ describe('passes', () => {
     expect(project.check().found).toEqual([]);
   });
 
-  test('a revert, with the allow entry that the message prints', () => {
+  test('a revert, with the allow entry that the message prints', async () => {
     const project = adopted({ [A]: spawning('ls', 'ls') }).write({ [A]: spawning('ls') });
     project.prune();
     project.commit();
@@ -241,7 +243,7 @@ describe('passes', () => {
     const [{ kind, message }] = project.check().problems;
     expect(kind).toBe('grown');
     project.write({ [CONFIG]: `{ "allow": [${/\{ "files".*\}/.exec(message)[0]}] }` });
-    expect(project.ratchet('check').status).toBe(0);
+    expect((await project.ratchet('check')).status).toBe(0);
   });
 
   test.each([

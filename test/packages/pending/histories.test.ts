@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { adopt } from '../../../dist/ratchet/list/adopt.js';
-import { init } from '../../../dist/ratchet/list/init.js';
-import { prune } from '../../../dist/ratchet/list/prune.js';
-import { check } from '../../../dist/ratchet/index.js';
+import { check } from '../../../ratchet';
+import { adopt } from '../../../ratchet/commands/adopt';
+import { init } from '../../../ratchet/commands/init';
+import { prune } from '../../../ratchet/commands/prune';
 import { slow } from '../../support/full-suite';
 import { CONFIG, LIST, repositoryWith, run } from '../../support/project';
 
@@ -67,7 +67,7 @@ test(
       '.gitattributes': '*.js merge=union\n',
     });
     const place = { root: project.root, cwd: project.root };
-    init(project.root);
+    init({ cwd: project.root });
     const start = project.commit();
     const seen = { green: 0, red: 0, loosened: 0, repaired: 0 };
 
@@ -75,9 +75,9 @@ test(
       project.git('checkout', '--quiet', '-B', branch, 'main');
       const before = rawSpawnsInScope(project);
       for (const each of edits) apply(project, each);
-      if (finish === 'regenerate') init(project.write({ [LIST]: null }).root);
+      if (finish === 'regenerate') init({ cwd: project.write({ [LIST]: null }).root });
       else prune(place);
-      if (finish === 'adopt') adopt(place, { base: 'main' });
+      if (finish === 'adopt') adopt(place, { base: 'main', env: {} });
       project.commit();
       const { ok, problems, error } = await check({ cwd: project.root, base: 'main' });
       expect(error).toBeUndefined();
@@ -108,7 +108,7 @@ test(
           green.forEach(merge);
           if (!(await check({ cwd: project.root, base: 'main' })).ok) seen.repaired++;
           prune(place);
-          adopt(place, { base: 'main' });
+          adopt(place, { base: 'main', env: {} });
           expect(
             (await check({ cwd: project.root, base: 'main' })).problems.filter(({ severity }) => severity === 'error'),
           ).toEqual([]);

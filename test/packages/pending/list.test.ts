@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { newList } from '../../../dist/packages/pending/edit-list.js';
-import { parseList } from '../../../dist/packages/pending/list.js';
+import { newList } from '../../../packages/pending/edit-list';
+import { parseList } from '../../../packages/pending/list';
 
 const awkward = fc.oneof(
   fc.string({ unit: 'binary', minLength: 1 }),

@@ -1,9 +1,9 @@
 import { renameSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { adopt } from '../../../dist/ratchet/list/adopt.js';
-import { init } from '../../../dist/ratchet/list/init.js';
-import { prune } from '../../../dist/ratchet/list/prune.js';
-import { check } from '../../../dist/ratchet/index.js';
+import { check } from '../../../ratchet';
+import { adopt } from '../../../ratchet/commands/adopt';
+import { init } from '../../../ratchet/commands/init';
+import { prune } from '../../../ratchet/commands/prune';
 import { CONFIG, folderWith, LIST, repositoryWith, spawning } from '../../support/project';
 
 const A = 'test/a.test.ts';
@@ -11,7 +11,7 @@ const PLAIN = "test('adds', () => expect(1 + 1).toBe(2));\n";
 
 function committed(files, roots = ['.']) {
   const repository = repositoryWith(files);
-  for (const root of roots) init(repository.path(root));
+  for (const root of roots) init({ cwd: repository.path(root) });
   repository.commit();
   return repository;
 }
@@ -31,7 +31,7 @@ describe('is free', () => {
     for (const name of ['test', CONFIG, LIST]) renameSync(repository.path(name), repository.path(`app/${name}`));
     expect([await errorsIn(repository), await errorsIn(repository.in('app'))]).toEqual([[], []]);
     repository.in('app').write({ [A]: spawning('ls', 'ps', 'rm'), [LIST]: null });
-    init(repository.path('app'));
+    init({ cwd: repository.path('app') });
     expect(await errorsIn(repository)).toEqual([`grown ${A}`]);
   });
 
@@ -63,7 +63,7 @@ describe('is free', () => {
     const repository = siblings().write({ a: null });
     expect(await errorsIn(repository)).toEqual([]);
     repository.commit();
-    init(repository.write({ [`c/${A}`]: spawning('df') }).path('c'));
+    init({ cwd: repository.write({ [`c/${A}`]: spawning('df') }).path('c') });
     expect(await errorsIn(repository)).toEqual([]);
   });
 });
@@ -72,7 +72,7 @@ describe('is reported', () => {
   test('a new call in an inner project, from the root', async () => {
     const exclude = [{ files: ['a', 'b'], reason: 'projects of their own' }];
     const repository = siblings().write({ [A]: '', [CONFIG]: { exclude } });
-    init(repository.root);
+    init({ cwd: repository.root });
     expect(await errorsIn(repository)).toEqual([]);
     expect(await errorsIn(repository.write({ [`a/${A}`]: spawning('ls', 'rm') }))).toEqual([`new a/${A}`]);
   });
@@ -83,7 +83,7 @@ describe('is reported', () => {
       [`a/${A}`]: spawning('rm'),
       [`a/${CONFIG}`]: {},
     });
-    init(repository.path('a'));
+    init({ cwd: repository.path('a') });
     expect(await errorsIn(repository)).toEqual([`grown a/${A}`]);
   });
 
@@ -112,7 +112,7 @@ describe('is reported', () => {
 
   test('a package that is replaced by one with nothing in common', async () => {
     const repository = siblings().write({ a: null, 'c/test/other.js': "require('execa').execa('rm');" });
-    init(repository.path('c'));
+    init({ cwd: repository.path('c') });
     expect(await errorsIn(repository)).toEqual([`loosened c/${LIST}`]);
   });
 
@@ -140,7 +140,7 @@ describe('is reported', () => {
     const files = { [`a/${A}`]: spawning('ls'), [`b/${A}`]: '', [`c/${A}`]: '' };
     const repository = committed(files, ['a', 'b', 'c']);
     repository.write({ [`a/${A}`]: '', [`b/${A}`]: spawning('ls'), [`c/${A}`]: spawning('ls') });
-    for (const name of ['a', 'b', 'c']) init(repository.in(name).write({ [LIST]: null }).root);
+    for (const name of ['a', 'b', 'c']) init({ cwd: repository.in(name).write({ [LIST]: null }).root });
     expect(await errorsIn(repository)).toContain(`grown c/${A}`);
   });
 
@@ -186,7 +186,7 @@ describe('a linked config and list', () => {
     const repository = linked();
     const app = repository.in('app');
     expect([await errorsIn(app), await errorsIn(app, { staged: true })]).toEqual([[], []]);
-    expect(adopt(placeOf(app.write({ [A]: spawning('ls', 'ps', 'rm') })), {})).toContain('adopted 0');
+    expect(adopt(placeOf(app.write({ [A]: spawning('ls', 'ps', 'rm') })), { env: {} })).toContain('adopted 0');
     repository.write({ [`meta/${CONFIG}.txt`]: { allow: [{ files: 'test/a*', reason: 'r' }] } });
     expect(await errorsIn(app)).toContain(`loosened ${CONFIG}`);
   });

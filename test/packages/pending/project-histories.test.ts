@@ -2,8 +2,8 @@ import { readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { posix } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { init } from '../../../dist/ratchet/list/init.js';
-import { check } from '../../../dist/ratchet/index.js';
+import { check } from '../../../ratchet';
+import { init } from '../../../ratchet/commands/init';
 import { CONFIG, repositoryWith } from '../../support/project';
 
 // A repository is modelled as plain data, with every path relative to its top. The model alone says how strictly each
@@ -94,7 +94,7 @@ function save(repository, model) {
     if (isLinked) symlinkSync('settings/config.json', repository.path(posix.join(root, CONFIG)));
     listed.push({ root, hasConfig, hasList });
   }
-  for (const { root, hasList } of listed) if (hasList) init(repository.path(root).replace(/\/$/, ''));
+  for (const { root, hasList } of listed) if (hasList) init({ cwd: repository.path(root).replace(/\/$/, '') });
   for (const { root, hasConfig } of listed) if (!hasConfig) repository.in(root).write({ [CONFIG]: null });
 }
 

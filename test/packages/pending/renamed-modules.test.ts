@@ -23,10 +23,10 @@ function withMovedSpawner() {
   return project;
 }
 
-test('the calls of a spawner that has moved can be adopted again', () => {
+test('the calls of a spawner that has moved can be adopted again', async () => {
   const project = withMovedSpawner().write(usingSpawnerIn('src'));
   project.prune();
-  project.ratchet('adopt');
+  await project.ratchet('adopt');
   expect([project.check().status, project.entries().length]).toEqual([0, 2]);
 });
 

@@ -1,9 +1,9 @@
-import { chmodSync } from 'node:fs';
 import { once } from 'node:events';
+import { chmodSync } from 'node:fs';
 import { createHermetic } from 'spawn-ratchet/hermetic';
 import { expect, test } from 'vitest';
-import { processesOf } from '../../../dist/packages/processes/index.js';
-import { psTable } from '../../../dist/packages/processes/ps-table.js';
+import { processesOf } from '../../../packages/processes';
+import { psTable } from '../../../packages/processes/ps-table';
 import { findProgram, needs } from '../../support/full-suite';
 import { CLI, folderWith, run } from '../../support/project';
 

@@ -109,15 +109,15 @@ describe('a second, identical call', () => {
     ['warn', 0, ['warning wrapper test/old.test.ts:3']],
     ['error', 1, ['error wrapper test/old.test.ts:3']],
     ['off', 0, []],
-  ])('under "%s" gives exit %i, with --strict too', (wrappers, status, found) => {
+  ])('under "%s" gives exit %i, with --strict too', async (wrappers, status, found) => {
     const project = adopted({ ...FILES, [CONFIG]: { wrappers } }).write(twice);
-    expect(project.json('check --base main --strict')).toMatchObject({ status, found });
+    expect(await project.json('check --base main --strict')).toMatchObject({ status, found });
   });
 
-  test('is fine once the helper is migrated', () => {
+  test('is fine once the helper is migrated', async () => {
     const project = adopted(FILES).write(twice);
     expect(project.check({ base: 'main' }).found).toHaveLength(1);
-    project.ratchet('fix test/helper.ts');
+    await project.ratchet('fix test/helper.ts');
     expect(project.check({ base: 'main' }).found).toEqual([]);
   });
 });
@@ -127,8 +127,8 @@ test('a weaker setting is loosened', () => {
   expect(found).toEqual([expect.stringContaining('warning loosened')]);
 });
 
-test('list counts the callers of a site', () => {
-  const { sites } = repositoryWith(FILES).json('list');
+test('list counts the callers of a site', async () => {
+  const { sites } = await repositoryWith(FILES).json('list');
   expect(sites.map(({ file, callers }) => [file, callers])).toEqual([
     ['packages/test-utils/index.ts', undefined],
     ['test/common.cjs', undefined],
@@ -155,25 +155,25 @@ describe('a spawning file outside the scope', () => {
     'test/tool.test.js': "import '../src/tool.js'; import '../src/git.js'; import '../shared/runner.js';",
   };
 
-  test('is named if it is test code, with the line to paste', () => {
+  test('is named if it is test code, with the line to paste', async () => {
     const project = repositoryWith(OUTSIDE);
-    expect(project.json('list').uncovered.map(({ file }) => file)).toEqual([
+    expect((await project.json('list')).uncovered.map(({ file }) => file)).toEqual([
       'config/start.js',
       'shared/runner.js',
       'tools/smoke.js',
     ]);
-    project.write({ [CONFIG]: `{${/"include": \[.*\]/.exec(project.ratchet('list').output)}}` });
-    const { sites, uncovered } = project.json('list');
+    project.write({ [CONFIG]: `{${/"include": \[.*\]/.exec((await project.ratchet('list')).output)}}` });
+    const { sites, uncovered } = await project.json('list');
     expect([sites.length, uncovered]).toEqual([3, undefined]);
   });
 
-  test('is named if only a test outside the scope imports it', () => {
+  test('is named if only a test outside the scope imports it', async () => {
     const project = repositoryWith({
       'a.test.js': '',
       'checks/a.js': "import '../tools/sh.js'; it('a', () => {});",
       'tools/sh.js': SPAWNS,
     });
-    expect(project.json('list').uncovered).toEqual([{ file: 'tools/sh.js', why: 'only tests import it' }]);
+    expect((await project.json('list')).uncovered).toEqual([{ file: 'tools/sh.js', why: 'only tests import it' }]);
   });
 
   test('is not taken in for the tests that product code has inside it', () => {
@@ -189,12 +189,12 @@ describe('a spawning file outside the scope', () => {
   });
 });
 
-test('adopt lists the sites that an older release did not find', () => {
+test('adopt lists the sites that an older release did not find', async () => {
   const project = adopted({ 'a.test.js': "require('child_process').exec('a');" });
   const before = project.entries();
   project.write({ 'b.test.js': "require('simple-git')().status();" }).commit();
   expect(project.check({ base: 'main' }).found).toEqual(['error new b.test.js:1']);
-  project.ratchet('adopt --base main');
+  await project.ratchet('adopt --base main');
   expect(project.entries().sort()).toEqual([...before, expect.stringContaining('b.test.js')]);
   expect(project.check({ base: 'main' }).status).toBe(0);
 });

@@ -1,18 +1,18 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { spawn } from 'spawn-ratchet/hermetic';
-import { folderWith } from '../../support/project';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
+import { spawn } from 'spawn-ratchet/hermetic';
 import { expect, onTestFinished, test } from 'vitest';
 import { burnDown, ODD, ODD_FILE } from '../../support/burn-down';
 import { findProgram, needs } from '../../support/full-suite';
+import { folderWith } from '../../support/project';
 
 const BROWSERS = ['chromium', 'chromium-browser', 'google-chrome'];
 
 test('the page renders, filters and sorts, with no errors and no requests', needs(BROWSERS), async () => {
   const project = burnDown();
-  project.ratchet('report --format html --output out/index.html');
+  await project.ratchet('report --format html --output out/index.html');
   const url = pathToFileURL(project.path('out/index.html')).href;
   const browser = await chromium.launch({ executablePath: findProgram(...BROWSERS) });
   onTestFinished(() => browser.close());
@@ -54,7 +54,7 @@ test('bars filter exactly, the URL keeps the view, and rows lead to the work', n
   project.write({ 'packages/app/test/c.ts': project.read(ODD_FILE), [ODD_FILE]: null }).prune();
   const head = project.commit('Move');
   project.git('remote', 'add', 'origin', 'https://user:made-up@github.com/acme/app.git');
-  project.ratchet('report --output index.html');
+  await project.ratchet('report --output index.html');
   expect(project.read('index.html')).not.toContain('made-up');
   const browser = await chromium.launch({ executablePath: findProgram(...BROWSERS) });
   onTestFinished(() => browser.close());
@@ -89,7 +89,7 @@ test('bars filter exactly, the URL keeps the view, and rows lead to the work', n
 
 test('Firefox filters by the URL', needs('firefox-esr'), async () => {
   const project = burnDown();
-  project.ratchet('report --output index.html');
+  await project.ratchet('report --output index.html');
   // Firefox has no driver here, so a page around the report reads it and tells the server.
   const around = `<iframe src="/report#command=git" onload="fetch('/seen/' + this.contentDocument.querySelector('#shown').textContent)"></iframe>`;
   const server = createServer().listen(0, '127.0.0.1');

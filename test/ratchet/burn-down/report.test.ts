@@ -1,23 +1,23 @@
 import { chmodSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
-import { withPackages } from '../../support/consumer';
-import { slow } from '../../support/full-suite';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { HEADER } from '../../../dist/packages/pending/list.js';
-import { ListReader } from '../../../dist/ratchet/burn-down/account/list-reader.js';
-import { hostAt } from '../../../dist/ratchet/burn-down/host.js';
-import { parseOwners } from '../../../dist/ratchet/burn-down/owners.js';
-import { trendOf } from '../../../dist/ratchet/burn-down/trend.js';
+import { parse } from 'yaml';
+import { hostAt } from '../../../packages/burn-down/host';
+import { parseOwners } from '../../../packages/burn-down/owners';
+import { trendOf } from '../../../packages/burn-down/trend';
+import { ListReader } from '../../../packages/history/list-reader';
+import { HEADER } from '../../../packages/pending/list';
 import { BUILDER, burnDown, commitDaysAgo, ODD, ODD_FILE } from '../../support/burn-down';
+import { withPackages } from '../../support/consumer';
+import { slow } from '../../support/full-suite';
 import { adopted, CLI, CONFIG, folderWith, LIST, mustRun, PACKAGE_ROOT, spawning } from '../../support/project';
 
 const counts = ({ history }) => history.map(({ pending }) => pending);
 
-test('gives the history, a rate in which allowing is no progress, breakdowns and next steps', () => {
+test('gives the history, a rate in which allowing is no progress, breakdowns and next steps', async () => {
   const project = burnDown();
-  const report = project.report();
+  const report = await project.report();
   expect(counts(report)).toEqual([8, 7, 6, 5, 4]);
   expect(report.history.at(-1)).toMatchObject({ commit: project.git('rev-parse', 'HEAD'), files: 2, excused: 1 });
   expect(report).toMatchObject({ pending: 4, files: 2, allowed: 1, partial: false, notes: [] });
@@ -29,32 +29,37 @@ test('gives the history, a rate in which allowing is no progress, breakdowns and
   expect(shares('command')).toEqual(['git 2', 'df 1', 'ps 1']);
   expect(shares('owner')).toEqual(['@all 2', '@app 2', '@reviewers 2']);
   const helper = { file: 'packages/app/test/helper.ts', pending: 2 };
-  expect(report.next).toEqual({ helpers: [{ ...helper, tests: 2, callers: 0 }], fixable: [helper] });
+  expect(report.next).toEqual({
+    helpers: [{ ...helper, tests: 2, callers: 0 }],
+    fixable: [helper, { file: ODD_FILE, pending: 2 }],
+  });
   expect(report.exceptions).toEqual([{ kind: 'allow', selector: 'command mkfifo', reason: ODD, covers: 1 }]);
   expect(project.git('status', '--porcelain')).toBe('');
 });
 
-test("every format keeps users' text as text", () => {
+test("every format keeps users' text as text", async () => {
   const project = burnDown();
   project.write({ '.github/CODEOWNERS': '* @a"b\\c\n' });
-  const as = (format) => project.ratchet(['report', '--format', format]).stdout;
-  expect(as('text')).toMatch(
+  const as = async (format) => (await project.ratchet(['report', '--format', format])).stdout;
+  expect(await as('text')).toMatch(
     /^4 raw spawns pending in 2 files; 1 allowed\.\n8 on \S+ {2}██▇▆▅ {2}4 on[^]*3 of 8 migrated/,
   );
-  expect(as('markdown')).toContain('&#60;img src=x onerror=alert(1)&#62;&#60;/script&#62;"&#38;\\|\\*\\[a\\](b) |');
-  expect(as('markdown')).toContain('`@a`');
-  expect(as('html')).not.toMatch(/<img|<b>"/);
-  expect(JSON.parse(as('badge'))).toEqual({
+  expect(await as('markdown')).toContain(
+    '&#60;img src=x onerror=alert(1)&#62;&#60;/script&#62;"&#38;\\|\\*\\[a\\](b) |',
+  );
+  expect(await as('markdown')).toContain('`@a`');
+  expect(await as('html')).not.toMatch(/<img|<b>"/);
+  expect(JSON.parse(await as('badge'))).toEqual({
     schemaVersion: 1,
     label: 'raw spawns',
     message: '4 pending, 1 allowed',
     color: 'yellow',
   });
-  expect(as('prometheus')).toMatch(/^spawn_ratchet_pending_sites 4$[^]*\{owner="@a\\"b\\\\c"\} 4\n$/m);
-  expect(as('json')).toContain(JSON.stringify(ODD_FILE));
+  expect(await as('prometheus')).toMatch(/^spawn_ratchet_pending_sites 4$[^]*\{owner="@a\\"b\\\\c"\} 4\n$/m);
+  expect(await as('json')).toContain(JSON.stringify(ODD_FILE));
 });
 
-test('a merged branch is one point, and a revision that does not parse is left out', () => {
+test('a merged branch is one point, and a revision that does not parse is left out', async () => {
   const project = adopted({ 'test/a.ts': spawning('ls', 'ps', 'df') });
   const list = project.read(LIST);
   project.write({ [LIST]: `${list}<<<<<<< HEAD\n` }).commit();
@@ -67,11 +72,11 @@ test('a merged branch is one point, and a revision that does not parse is left o
   project.git('checkout', '--quiet', 'main');
   project.git('merge', '--quiet', '--no-ff', '--no-edit', 'topic');
   project.git('config', 'log.diffMerges', 'combined');
-  const report = project.report();
+  const report = await project.report();
   expect([counts(report), report.notes]).toEqual([[3, 3, 1], [expect.stringContaining('1 commit at which')]]);
 });
 
-test('a call that is excused stays no progress when it is moved or edited, and is not shown in green', () => {
+test('a call that is excused stays no progress when it is moved or edited, and is not shown in green', async () => {
   const project = adopted({ 'test/a.ts': spawning('ls'), 'test/b.ts': spawning('ps') });
   project.write({
     [CONFIG]: { exclude: [{ files: 'test/old', reason: 'a' }], allow: [{ command: 'ps', reason: 'b' }] },
@@ -81,34 +86,37 @@ test('a call that is excused stays no progress when it is moved or edited, and i
   });
   project.prune();
   project.commit();
-  expect(project.ratchet('report').stdout).toContain('0 of 2 migrated, and 2 allowed or excluded');
-  expect(JSON.parse(project.ratchet('report --format badge').stdout).color).toBe('yellow');
-  project.ratchet('report --output a.prom');
+  expect((await project.ratchet('report')).stdout).toContain('0 of 2 migrated, and 2 allowed or excluded');
+  expect(JSON.parse((await project.ratchet('report --format badge')).stdout).color).toBe('yellow');
+  await project.ratchet('report --output a.prom');
   expect(project.read('a.prom')).toContain('spawn_ratchet_excused_sites 2');
 });
 
-test('adopting more calls keeps the progress that was made', () => {
+test('adopting more calls keeps the progress that was made', async () => {
   const project = adopted({ 'test/a.ts': spawning('ls', 'ps'), 'tools/a.ts': spawning('df', 'du', 'id') });
   project.write({ 'test/a.ts': spawning('ls', 'ps').replace("execSync('ps", `${BUILDER}.$&`) }).prune();
   project.commit();
-  project.write({ [CONFIG]: { include: ['test', 'tools'] } }).ratchet('adopt');
+  await project.write({ [CONFIG]: { include: ['test', 'tools'] } }).ratchet('adopt');
   project.commit();
-  expect(project.ratchet('report').stdout).toContain('1 of 5 migrated');
+  expect((await project.ratchet('report')).stdout).toContain('1 of 5 migrated');
 });
 
-test('a shallow clone, no history, one point and an empty list each give a report in every format', () => {
+test('a shallow clone, no history, one point and an empty list each give a report in every format', async () => {
   const shallow = folderWith({});
   shallow.git('clone', '--quiet', '--depth=2', `file://${burnDown().root}`, '.');
   const uncommitted = folderWith({ 'test/a.ts': spawning('ls') });
-  expect(uncommitted.ratchet('report')).toMatchObject({ status: 2, stderr: expect.stringContaining('ratchet init') });
+  expect(await uncommitted.ratchet('report')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('ratchet init'),
+  });
   uncommitted.init();
   const empty = adopted({ 'test/a.ts': '' });
-  expect(shallow.report()).toMatchObject({ partial: true, notes: [expect.stringContaining('partial')] });
-  expect(uncommitted.report()).toMatchObject({ pending: 1, history: [], ratePerWeek: null, projectedZero: null });
-  expect(empty.report()).toMatchObject({ pending: 0, history: [{ pending: 0 }], projectedZero: null });
+  expect(await shallow.report()).toMatchObject({ partial: true, notes: [expect.stringContaining('partial')] });
+  expect(await uncommitted.report()).toMatchObject({ pending: 1, history: [], ratePerWeek: null, projectedZero: null });
+  expect(await empty.report()).toMatchObject({ pending: 0, history: [{ pending: 0 }], projectedZero: null });
   for (const project of [shallow, uncommitted, empty]) {
     for (const format of ['text', 'html', 'markdown']) {
-      expect(project.ratchet(['report', '--format', format])).toMatchObject({
+      expect(await project.ratchet(['report', '--format', format])).toMatchObject({
         status: 0,
         stdout: expect.not.stringMatching(/NaN|>undefined|null </),
       });
@@ -233,23 +241,23 @@ test.each([
   expect(hostAt(remote, () => false)?.fileUrl('c', 'a #b.ts', 3)).toBe(url);
 });
 
-test.each(["test/it's $(a).ts", 'test/[b].ts'])("a row's command migrates %s, and no other file", (file) => {
+test.each(["test/it's $(a).ts", 'test/[b].ts'])("a row's command migrates %s, and no other file", async (file) => {
   const project = adopted({ 'package.json': {}, [file]: spawning('ls'), 'test/b.ts': spawning('ps') });
   project.write({ 'node_modules/.bin/spawn-ratchet': `#!/bin/sh\nexec node '${CLI}' "$@"` });
   chmodSync(project.path('node_modules/.bin/spawn-ratchet'), 0o755);
-  const { fix } = project.report().entries.find(({ command }) => command === 'ls');
+  const { fix } = (await project.report()).entries.find(({ command }) => command === 'ls');
   mustRun('sh', ['-c', fix.command], { cwd: project.root, env: { npm_config_offline: 'true' } });
-  expect(project.report()).toMatchObject({ progress: { migrated: 1 }, entries: [{ command: 'ps' }] });
+  expect(await project.report()).toMatchObject({ progress: { migrated: 1 }, entries: [{ command: 'ps' }] });
 });
 
-test('a project that has stalled has a rate of 0, and a finished one a date', () => {
+test('a project that has stalled has a rate of 0, and a finished one a date', async () => {
   const project = adopted({ 'test/a.ts': spawning('ls') });
   project.git('update-ref', '-d', 'HEAD');
   commitDaysAgo(project, 40);
-  expect(project.report().ratePerWeek).toBe(0);
-  project.ratchet('fix');
+  expect((await project.report()).ratePerWeek).toBe(0);
+  await project.ratchet('fix');
   project.commit();
-  expect(project.ratchet('report').stdout).toMatch(/1 of 1 migrated\. The list has been empty since \d{4}/);
+  expect((await project.ratchet('report')).stdout).toMatch(/1 of 1 migrated\. The list has been empty since \d{4}/);
 });
 
 test("the publishing workflow's commands make the page, the badge and the summary", slow, () => {

@@ -19,8 +19,8 @@ function project() {
   });
 }
 
-test('github: escaped, relative to the repository, errors first', () => {
-  const { status, stdout } = project().ratchet('check --format github');
+test('github: escaped, relative to the repository, errors first', async () => {
+  const { status, stdout } = await project().ratchet('check --format github');
   expect([status, ...stdout.trimEnd().split('\n')]).toEqual([
     1,
     expect.stringMatching(
@@ -30,28 +30,32 @@ test('github: escaped, relative to the repository, errors first', () => {
   ]);
 });
 
-test("on GitHub Actions, annotations need no flag and stay out of another format's output", () => {
+test("on GitHub Actions, annotations need no flag and stay out of another format's output", async () => {
   const app = project();
   app.git('switch', '--quiet', '--create', 'topic');
   app.commit();
   const commands = (output) => output.match(/^::\w+/gm);
-  expect(commands(app.ratchet('check --base main', ON_GITHUB).stdout)).toEqual(['::error', '::warning']);
-  expect(commands(app.ratchet('check --base main --format github', ON_GITHUB).output)).toHaveLength(2);
-  const { stdout, stderr } = app.ratchet('check --base main --format json', ON_GITHUB);
+  expect(commands((await app.ratchet('check --base main', ON_GITHUB)).stdout)).toEqual(['::error', '::warning']);
+  expect(commands((await app.ratchet('check --base main --format github', ON_GITHUB)).output)).toHaveLength(2);
+  const { stdout, stderr } = await app.ratchet('check --base main --format json', ON_GITHUB);
   expect([JSON.parse(stdout).ok, commands(stderr)]).toEqual([false, ['::error', '::warning']]);
-  expect(commands(app.ratchet('check --base main --format sarif --output out/a.sarif', ON_GITHUB).stdout)).toHaveLength(
-    2,
-  );
+  expect(
+    commands((await app.ratchet('check --base main --format sarif --output out/a.sarif', ON_GITHUB)).stdout),
+  ).toHaveLength(2);
   expect(JSON.parse(app.read('out/a.sarif')).version).toBe('2.1.0');
-  expect(app.ratchet('check --base nonsense', ON_GITHUB).stdout).toMatch(/^::error title=spawn-ratchet::Cannot tell/);
+  expect((await app.ratchet('check --base nonsense', ON_GITHUB)).stdout).toMatch(
+    /^::error title=spawn-ratchet::Cannot tell/,
+  );
 });
 
-test('sarif: valid against the 2.1.0 schema, also when there is no verdict', () => {
+test('sarif: valid against the 2.1.0 schema, also when there is no verdict', async () => {
   const ajv = new Ajv({ strict: false, unicodeRegExp: false });
   const validate = addFormats(ajv).compile(schema);
   const app = project();
-  const [judged, failed] = ['main', 'nonsense'].map((base) =>
-    JSON.parse(app.ratchet(`check --format sarif --base ${base}`).stdout),
+  const [judged, failed] = await Promise.all(
+    ['main', 'nonsense'].map(async (base) =>
+      JSON.parse((await app.ratchet(`check --format sarif --base ${base}`)).stdout),
+    ),
   );
   for (const log of [judged, failed]) expect([validate(log), validate.errors]).toEqual([true, null]);
   expect(validate({ ...judged, runs: [{}] })).toBe(false);
@@ -68,23 +72,23 @@ test('sarif: valid against the 2.1.0 schema, also when there is no verdict', () 
   expect(failed.runs[0].invocations[0].executionSuccessful).toBe(false);
 });
 
-test('gitlab: fingerprints are distinct, and survive a shift of lines', () => {
+test('gitlab: fingerprints are distinct, and survive a shift of lines', async () => {
   const app = project();
-  const issues = () => JSON.parse(app.ratchet('check --format gitlab').stdout);
-  const before = issues();
+  const issues = async () => JSON.parse((await app.ratchet('check --format gitlab')).stdout);
+  const before = await issues();
   expect(before[0]).toMatchObject({ severity: 'major', location: { path: `app/${FILE}`, lines: { begin: 9 } } });
   expect(new Set(before.map(({ fingerprint }) => fingerprint)).size).toBe(4);
   app.write({ [FILE]: `\n\n${app.read(FILE)}` });
-  expect(issues().map(({ fingerprint }) => fingerprint)).toEqual(before.map(({ fingerprint }) => fingerprint));
+  expect((await issues()).map(({ fingerprint }) => fingerprint)).toEqual(before.map(({ fingerprint }) => fingerprint));
 });
 
-test('--output never overwrites the list', () => {
+test('--output never overwrites the list', async () => {
   const app = project();
-  expect([app.ratchet(`check --output ${LIST}`).status, app.entries().length]).toEqual([2, 2]);
+  expect([(await app.ratchet(`check --output ${LIST}`)).status, app.entries().length]).toEqual([2, 2]);
 });
 
-test('--output does not overwrite a source file', () => {
+test('--output does not overwrite a source file', async () => {
   const project = adopted({ 'a.test.js': spawning('ls') });
-  expect(project.ratchet('check --output a.test.js').status).toBe(2);
+  expect((await project.ratchet('check --output a.test.js')).status).toBe(2);
   expect(project.read('a.test.js')).toBe(spawning('ls'));
 });

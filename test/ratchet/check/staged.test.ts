@@ -74,24 +74,24 @@ function diverged() {
   return hooked(project);
 }
 
-test.each(['merge', 'rebase'])("during a %s, main's entries are no growth, and one's own still are", (verb) => {
+test.each(['merge', 'rebase'])("during a %s, main's entries are no growth, and one's own still are", async (verb) => {
   const project = diverged();
   expect(() => project.git(verb, 'main')).toThrow('CONFLICT');
   project.write({ 'notes.txt': 'both' }).git('add', 'notes.txt');
-  expect(project.json('check --staged')).toMatchObject({ found: [], base: project.git('rev-parse', 'main') });
+  expect(await project.json('check --staged')).toMatchObject({ found: [], base: project.git('rev-parse', 'main') });
   project.write({ [B]: spawning('ps', 'rm'), [LIST]: null }).init();
   expect(() => commit(project, '--all')).toThrow('[grown]');
 });
 
-test('files that a sparse checkout leaves off the disk keep their entries', () => {
+test('files that a sparse checkout leaves off the disk keep their entries', async () => {
   const project = adopted({ [A]: spawning('ls'), 'e2e/a.ts': spawning('ps') });
   project.git('sparse-checkout', 'set', 'e2e');
-  expect(project.json('check')).toMatchObject({ found: [], files: 2 });
+  expect(await project.json('check')).toMatchObject({ found: [], files: 2 });
 });
 
-test('a file that git was told to assume unchanged is still compared', () => {
+test('a file that git was told to assume unchanged is still compared', async () => {
   const project = adopted({ [A]: spawning('ls') });
   project.git('update-index', '--assume-unchanged', A);
   project.write({ [A]: spawning('ls', 'rm'), [LIST]: null }).init();
-  expect(project.json('check').found).toEqual([`error grown ${A}:6`]);
+  expect((await project.json('check')).found).toEqual([`error grown ${A}:6`]);
 });

@@ -13,8 +13,8 @@ const IMPORTED_MOCK = { 'test/mocks/spawns.js': MOCK, 'test/b.test.js': "require
 const usingAs = (specifier) => `${MOCK}\ntest('a', () => require('${specifier}').wipe());`;
 
 /** Whether the helper's import is swapped, which is right only where no mock can reach it. */
-function isSwapped(files, project = repositoryWith({})) {
-  const { stdout, stderr } = project.write({ [HELPER]: WIPE, ...files }).ratchet('fix --dry-run');
+async function isSwapped(files, project = repositoryWith({})) {
+  const { stdout, stderr } = await project.write({ [HELPER]: WIPE, ...files }).ratchet('fix --dry-run');
   expect(stderr).toContain('Would migrate');
   const patch = stdout.split(/^--- /m).find((each) => each.includes(`+++ b/${HELPER}`));
   expect(patch).toBeDefined();
@@ -129,8 +129,8 @@ test.each(
       [A]: USES,
     },
   }),
-)('a mock that arrives through %s stays in force in the helper', (_name, files) => {
-  expect(isSwapped(files)).toBe(false);
+)('a mock that arrives through %s stays in force in the helper', async (_name, files) => {
+  expect(await isSwapped(files)).toBe(false);
 });
 
 test.each(
@@ -142,30 +142,32 @@ test.each(
     'in a fixture that nothing loads': { 'test/fixtures/setup.js': MOCK },
     'that is a patch in a program of its own': { 'bin/cli.js': "require('child_process').spawn = watched;" },
   }),
-)('a mock %s does not', (_name, files) => {
-  expect(isSwapped({ [A]: USES, ...files })).toBe(true);
+)('a mock %s does not', async (_name, files) => {
+  expect(await isSwapped({ [A]: USES, ...files })).toBe(true);
 });
 
-test("one test's mock does not reach another test", () => {
+test("one test's mock does not reach another test", async () => {
   const project = repositoryWith({
     [A]: `${WIPE}\ntest('a', () => {});`,
     'test/b.test.js': `${MOCK}\ntest('b', () => {});`,
   });
-  expect(project.ratchet('fix --dry-run').stdout).toContain("+const { execSync } = require('spawn-ratchet/hermetic');");
+  expect((await project.ratchet('fix --dry-run')).stdout).toContain(
+    "+const { execSync } = require('spawn-ratchet/hermetic');",
+  );
 });
 
-test("a config that puts a fake in execa's place leaves its calls", () => {
+test("a config that puts a fake in execa's place leaves its calls", async () => {
   const project = repositoryWith({
     'jest.config.json': { moduleNameMapper: { '^execa$': '<rootDir>/fake.js' } },
     [A]: "require('execa').execa('a');",
   });
-  expect(project.ratchet('fix --dry-run')).toMatchObject({
+  expect(await project.ratchet('fix --dry-run')).toMatchObject({
     stdout: '',
     stderr: expect.stringContaining("in the spawner's place"),
   });
 });
 
-test('under vitest, a mock and a later spy get the same calls after fix', slow, () => {
+test('under vitest, a mock and a later spy get the same calls after fix', slow, async () => {
   const project = withPackages(
     adopted({
       'test/helper.mjs':
@@ -177,15 +179,15 @@ test('under vitest, a mock and a later spy get the same calls after fix', slow, 
     }),
     'vitest',
   );
-  expect(project.ratchet('fix').stdout).toContain('0 left');
+  expect((await project.ratchet('fix')).stdout).toContain('0 left');
   mustRun(process.execPath, [installed('vitest/vitest.mjs'), 'run', '--globals'], { cwd: project.root });
   expect(existsSync(project.path('REALLY_RAN'))).toBe(false);
 });
 
-test('a setup file that is a link into another package counts', () => {
+test('a setup file that is a link into another package counts', async () => {
   const project = repositoryWith({ 'other/package.json': { name: 'other' }, 'other/real.js': MOCK });
   symlinkSync('other/real.js', project.path('before.js'));
-  expect(isSwapped({ 'jest.config.json': { setupFiles: ['./before.js'] } }, project)).toBe(false);
+  expect(await isSwapped({ 'jest.config.json': { setupFiles: ['./before.js'] } }, project)).toBe(false);
 });
 
 test.each([
@@ -204,16 +206,16 @@ test.each([
     false,
   ],
   ["is another package's own", { 'other/package.json': { name: 'other' }, 'other/test/setup.js': MOCK }, true],
-])('for a project in a folder, a mock outside it that %s', (_name, files, moves) => {
+])('for a project in a folder, a mock outside it that %s', async (_name, files, moves) => {
   const repository = repositoryWith({ 'app/package.json': { name: 'app', private: true }, ...files });
-  expect(isSwapped({ [CONFIG]: {} }, repository.in('app'))).toBe(moves);
+  expect(await isSwapped({ [CONFIG]: {} }, repository.in('app'))).toBe(moves);
 });
 
-test('under Jest, the faked command stays faked', slow, () => {
+test('under Jest, the faked command stays faked', slow, async () => {
   const project = withPackages(
     adopted({ 'package.json': {}, [HELPER]: WIPE, 'test/mocks.js': MOCK, [A]: `require('./mocks');${USES}` }),
   );
-  expect(project.ratchet('fix').stdout).toContain('0 left');
+  expect((await project.ratchet('fix')).stdout).toContain('0 left');
   mustRun(process.execPath, [installed('jest/bin/jest.js'), '-i', '--no-watchman'], { cwd: project.root });
   expect(existsSync(project.path('REALLY_RAN'))).toBe(false);
 });
@@ -222,12 +224,24 @@ test.each([
   ['an entry point imports', { main: 'dist/index.js' }, 'src/testing/run.js'],
   ['a wildcard exports', { exports: { './*': './dist/*.js' } }, 'src/test-utils.js'],
   ['is an entry point, under an include', { main: 'dist/tool.js' }, 'src/tool.js'],
-])('a file that %s is published, and stays', (_name, manifest, file) => {
+])('a file that %s is published, and stays', async (_name, manifest, file) => {
   const project = repositoryWith({
     'package.json': { name: 'kit', ...manifest },
     'ratchet.config.json': { include: ['src/**'] },
     'src/index.js': "require('./testing/run');",
     [file]: WIPE,
   });
-  expect(project.ratchet('fix --dry-run')).toMatchObject({ stdout: '', stderr: expect.stringContaining('publishes') });
+  expect(await project.ratchet('fix --dry-run')).toMatchObject({
+    stdout: '',
+    stderr: expect.stringContaining('publishes'),
+  });
+});
+
+test("a pattern in a runner's aliases keeps the arguments of a library that it matches", async () => {
+  const project = repositoryWith({
+    'jest.config.js': "module.exports = { moduleNameMapper: { '^exec.*$': '<rootDir>/fake.js' } };",
+    'a.test.js': "require('execa').execaSync('a');",
+  });
+  await project.ratchet('fix');
+  expect(project.read('a.test.js')).toContain('wrapSpawner');
 });

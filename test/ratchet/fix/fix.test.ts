@@ -10,7 +10,7 @@ const A = 'test/a.test.mjs';
 const migrated = (text) => text.replace('node:child_process', 'spawn-ratchet/hermetic');
 const running = (command) => `import { execSync } from 'node:child_process';\nexecSync(${JSON.stringify(command)});\n`;
 
-test('migrates, keeps a byte order mark and the mode, prunes, and says what is left and what to do', () => {
+test('migrates, keeps a byte order mark and the mode, prunes, and says what is left and what to do', async () => {
   const marked = (text) => Buffer.from(`\uFEFF${text}`);
   const latin1 = (text) => Buffer.from(`// caf\u00e9\r\n${text}`, 'latin1');
   const project = adopted({
@@ -20,7 +20,7 @@ test('migrates, keeps a byte order mark and the mode, prunes, and says what is l
     'test/shell.cjs': "require('shelljs').exec('a', { env: { A_TOKEN: process.env.A_TOKEN } });",
   });
   chmodSync(project.path('test/helper.mjs'), 0o755);
-  const { status, stdout } = project.ratchet('fix');
+  const { status, stdout } = await project.ratchet('fix');
   expect(status).toBe(0);
   expect(stdout).toMatch(
     /not UTF-8.*\n.*old\.mjs[^]*credentials[^]*shell\.cjs:1:1\s.*\nGive a made-up value[^]*"forward" for ACME_URL[^]*Migrated 1 raw spawn in 1 file; 2 left\.[^]*Next:/,
@@ -30,24 +30,26 @@ test('migrates, keeps a byte order mark and the mode, prunes, and says what is l
   expect(statSync(project.path('test/helper.mjs')).mode & 0o777).toBe(0o755);
   expect([project.entries().length, project.check().found]).toEqual([2, []]);
   project.commit();
-  project.ratchet('fix');
+  await project.ratchet('fix');
   expect(project.git('status', '--porcelain')).toBe('');
 });
 
-test('mocks and variables count from the files that run with a file', () => {
+test('mocks and variables count from the files that run with a file', async () => {
   const project = adopted({
     [A]: "import './faked.mjs';\nvi.mock('node:child_process');",
     'test/faked.mjs': spawning('rm'),
     'test/b.test.mjs': `import './variables.mjs';\n${spawning('ls')}`,
     'test/variables.mjs': "process.env.ACME_URL = 'a';",
   });
-  expect(project.ratchet('fix').stdout).toMatch(/"preserve" for ACME_URL \(test.variables.mjs\)[^]*Migrated 2 /);
+  expect((await project.ratchet('fix')).stdout).toMatch(
+    /"preserve" for ACME_URL \(test.variables.mjs\)[^]*Migrated 2 /,
+  );
   expect(project.read('test/faked.mjs')).toContain("wrapSpawner(execSync)('rm')");
 });
 
-test('--dry-run changes nothing, and prints a patch for the named files', () => {
+test('--dry-run changes nothing, and prints a patch for the named files', async () => {
   const project = adopted({ [A]: spawning('ls'), 'test/b.mjs': spawning('ps') });
-  const { stdout } = project.ratchet(`fix --dry-run ${A}`);
+  const { stdout } = await project.ratchet(`fix --dry-run ${A}`);
   expect(project.git('status', '--porcelain')).toBe('');
   mustRun('git', ['apply'], { cwd: project.root, input: stdout });
   expect([project.read(A), project.read('test/b.mjs')]).toEqual([migrated(spawning('ls')), spawning('ps')]);
@@ -58,9 +60,9 @@ test.each([
   [['fix', '--verify', 'false'], 'never passed'],
   [['fix', '--verify', 'sh -c "run {files}"'], 'inside quotes'],
   [['fix', '--verify', 'true', '--timeout', 'soon'], 'number of seconds'],
-])('%j is exit 2, and changes nothing', (args, message) => {
+])('%j is exit 2, and changes nothing', async (args, message) => {
   const project = adopted({ [A]: spawning('ls') });
-  expect(project.ratchet(args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+  expect(await project.ratchet(args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
   expect(project.git('status', '--porcelain')).toBe('');
 });
 
@@ -79,10 +81,9 @@ describe('--verify', () => {
         'test/red.test.mjs': running('false'),
       }),
     ).write({ [A]: needsLeak });
-    const { stdout, stderr } = project.ratchet(
-      ['fix', '--verify', 'for f in "{files}"; do node "$f" || exit 1; done'],
-      { env: { LEAK: '1' } },
-    );
+    const { stdout, stderr } = project.cli(['fix', '--verify', 'for f in "{files}"; do node "$f" || exit 1; done'], {
+      env: { LEAK: '1' },
+    });
     expect(stderr).toContain('[2/4] test/helper.mjs: kept');
     expect(stdout).toMatch(
       /failed after the change[^]*a\.test[^]*no test was found[^]*orphan[^]*failed before any change[^]*red/,
@@ -95,7 +96,7 @@ describe('--verify', () => {
 
   test('a run that times out is ended and undone', () => {
     const project = adopted({ [A]: spawning('ls') });
-    expect(project.ratchet(['fix', '--timeout', '2', '--verify', hangsOnceMigrated]).stdout).toContain(
+    expect(project.cli(['fix', '--timeout', '2', '--verify', hangsOnceMigrated]).stdout).toContain(
       'timed out after the change',
     );
     expect([project.read(A), isRunning(project.read('sleeper').trim())]).toEqual([spawning('ls'), false]);
@@ -117,26 +118,26 @@ describe('--verify', () => {
   });
 });
 
-test("a setup file's mock stays in force in every test", () => {
+test("a setup file's mock stays in force in every test", async () => {
   const project = adopted({ 'test/setup.ts': "vi.mock('node:child_process');", 'test/a.test.ts': spawning('ls') });
-  project.ratchet('fix');
+  await project.ratchet('fix');
   expect([project.entries(), project.read('test/a.test.ts')]).toEqual([
     [],
     expect.stringContaining("wrapSpawner(execSync)('ls')"),
   ]);
 });
 
-test("the rest of process.env that other code gets too becomes the box's environment", () => {
+test("the rest of process.env that other code gets too becomes the box's environment", async () => {
   const project = adopted({
     'a.test.js':
       "import { exec } from 'child_process';\nconst { TOKEN, ...env } = process.env;\nrelease({ env });\nexec('a', { env });\n",
   });
-  project.ratchet('fix');
+  await project.ratchet('fix');
   expect(project.read('a.test.js')).toMatch(/env as hermeticEnv[^]*const \{ TOKEN, \.\.\.env \} = hermeticEnv\(\);/);
   expect(project.entries()).toEqual([]);
 });
 
-test("another folder's setup, and a time zone that every box has, leave nothing behind", () => {
+test("another folder's setup, and a time zone that every box has, leave nothing behind", async () => {
   const project = adopted({
     'vitest.config.js': "export default { test: { globalSetup: './test/global-setup.js' } };",
     'test/global-setup.js': "export default () => { process.env.TZ = 'UTC'; };",
@@ -146,7 +147,7 @@ test("another folder's setup, and a time zone that every box has, leave nothing 
     'e2e/a.test.js': spawning('ps'),
     'e2e/sample/package.json': { jest: { automock: true } },
   });
-  const obstacles = JSON.parse(project.ratchet('report --format json').stdout).entries.map(({ file, fix }) => [
+  const obstacles = JSON.parse((await project.ratchet('report --format json')).stdout).entries.map(({ file, fix }) => [
     file,
     fix.obstacle,
   ]);
@@ -154,6 +155,6 @@ test("another folder's setup, and a time zone that every box has, leave nothing 
     ['e2e/a.test.js', expect.stringContaining('sets HOME')],
     ['test/a.test.js', null],
   ]);
-  project.ratchet('fix');
+  await project.ratchet('fix');
   expect(project.entries()).toEqual([expect.stringContaining('e2e/a.test.js')]);
 });

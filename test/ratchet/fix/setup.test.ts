@@ -1,14 +1,19 @@
+import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { RUNNERS as WIRINGS } from '../../../dist/ratchet/fix/setup/runners.js';
+import { addEntry } from '../../../packages/migrate/setup/add-entry';
+import { RUNNERS as WIRINGS } from '../../../packages/runners';
 import { slow } from '../../support/full-suite';
-import { repositoryWith } from '../../support/project';
+import { installed, withPackages } from '../../support/consumer';
+import { repositoryWith, run } from '../../support/project';
 import { RUNNERS, SETUP, suiteOf } from '../../support/runners';
 
 /** S stands for the setup entry. */
 const edited = (runner, file, text) =>
-  WIRINGS.find(({ name }) => name === runner)
-    .editConfig(text, file)
-    .replaceAll(SETUP, 'S');
+  addEntry(
+    WIRINGS.find(({ name }) => name === runner),
+    file,
+    text,
+  ).text.replaceAll(SETUP, 'S');
 
 test.each([
   [
@@ -56,22 +61,24 @@ test.each([
   expect(edited(runner, file, after.replaceAll(/\bS\b/g, SETUP))).toBe(after);
 });
 
-test('a config that is worked out at run time is left, with the edit to make', () => {
+test('a config that is worked out at run time is left, with the edit to make', async () => {
   const config = 'export default { ...require("./base") };';
   const project = repositoryWith({ 'jest.config.mjs': config, 'a.test.js': '' });
-  expect(project.ratchet('fix --setup').stdout).toContain(
+  expect((await project.ratchet('fix --setup')).stdout).toContain(
     `jest.config.mjs: for Jest, put '${SETUP}' first in setupFiles`,
   );
   expect(project.read('jest.config.mjs')).toBe(config);
 });
 
-test('a YAML config that does not parse is left, with the edit to make', () => {
+test('a YAML config that does not parse is left, with the edit to make', async () => {
   const project = repositoryWith({ '.mocharc.yml': 'require: [a\n', 'a.test.js': '' });
-  expect(project.ratchet('fix --setup').stdout).toContain(`.mocharc.yml: for mocha, put '${SETUP}' first in require`);
+  expect((await project.ratchet('fix --setup')).stdout).toContain(
+    `.mocharc.yml: for mocha, put '${SETUP}' first in require`,
+  );
   expect(project.read('.mocharc.yml')).toBe('require: [a\n');
 });
 
-test('a config in a folder without tests is edited only if something names it', () => {
+test('a config in a folder without tests is edited only if something names it', async () => {
   const project = repositoryWith({
     'package.json': { scripts: { test: 'vitest && mocha --config conf/.mocharc.json' } },
     'vitest.config.mjs': "export default { test: { projects: ['conf/vitest.*.config.mjs'] } };",
@@ -82,7 +89,7 @@ test('a config in a folder without tests is edited only if something names it', 
     'e2e/deep/a.test.js': '',
   });
   project.commit();
-  const { stdout } = project.ratchet('fix --setup');
+  const { stdout } = await project.ratchet('fix --setup');
   expect(project.git('diff', '--name-only').trim().split('\n')).toEqual([
     'conf/.mocharc.json',
     'conf/vitest.unit.config.mjs',
@@ -91,12 +98,12 @@ test('a config in a folder without tests is edited only if something names it', 
   expect(stdout).toMatch(/by hand:\n {2}example\/.mocharc.json: no script names it.*\n\n/);
 });
 
-test('it names what tests read and a box drops, and keeps what a script sets', () => {
+test('it names what tests read and a box drops, and keeps what a script sets', async () => {
   const project = repositoryWith({
     'package.json': { scripts: { test: 'MODE=dry node --test', 'test:slow': 'cross-env SLOW=1 npm test' } },
     'a.test.js': 'skip(process.env.RUN_E2E, process.env.MODE, process.env.SLOW, process.env.CI);',
   });
-  expect(project.ratchet('fix --setup').stdout).toMatch(/becomes a skip:\n {2}RUN_E2E {2}a.test.js:1\nAdd/);
+  expect((await project.ratchet('fix --setup')).stdout).toMatch(/becomes a skip:\n {2}RUN_E2E {2}a.test.js:1\nAdd/);
   expect(JSON.parse(project.read('ratchet.config.json'))).toEqual({
     environment: { overrides: { MODE: 'dry' }, preserve: ['SLOW'] },
   });
@@ -120,7 +127,7 @@ describe.each([
     const command = name === 'node:test' ? 'npm test' : ['node', ...runner.args.map((arg) => `'${arg}'`)].join(' ');
     // Mocha resolves a name from its own folder, which here is not in the project.
     const env = { NODE_PATH: project.path('node_modules') };
-    const { stdout, stderr } = project.ratchet(['fix', '--setup', '--verify', command], { env });
+    const { stdout, stderr } = project.cli(['fix', '--setup', '--verify', command], { env });
     expect([stdout, stderr.match(/^Run \d/gm)]).toEqual([
       expect.stringMatching(/Every spawn of the last run was boxed[^]*Migrated 2 /),
       ['Run 1', 'Run 2'],
@@ -134,51 +141,71 @@ test.each([
   ['jest test --setupFiles ./env.js', `jest test --setupFiles=${SETUP} --setupFiles ./env.js`],
   ['node -r ./env.js --test', `node --require ${SETUP} -r ./env.js --test`],
   ['jest --setupFilesAfterEnv ./env.js', 'jest --setupFilesAfterEnv ./env.js'],
-])('a script that overrides its config gets the entry as a flag: %s', (before, after) => {
+])('a script that overrides its config gets the entry as a flag: %s', async (before, after) => {
   const project = repositoryWith({ 'package.json': { scripts: { test: before } }, 'a.test.js': '' });
-  for (let round = 0; round < 2; round++) project.ratchet('fix --setup');
+  for (let round = 0; round < 2; round++) await project.ratchet('fix --setup');
   expect(JSON.parse(project.read('package.json')).scripts.test).toBe(after);
 });
 
-test('the config that a script names is the one that is edited, or else named', () => {
+test('the config that a script names is the one that is edited, or else named', async () => {
   const project = repositoryWith({
     'package.json': { scripts: { test: 'jest -c conf/unit.json', e2e: 'jest --config=late.js' } },
     'conf/unit.json': {},
     'late.js': "const config = {};\nconfig.setupFiles = ['./a.js'];\nmodule.exports = config;",
     'a.test.js': '',
   });
-  expect(project.ratchet('fix --setup').stdout).toMatch(
+  expect((await project.ratchet('fix --setup')).stdout).toMatch(
     /went into:\n {2}conf\/unit.json\n\n.* by hand:\n {2}late.js: /,
   );
 });
 
-test('a project that a vitest config names by its folder gets the entry, with the types that vite lacks', () => {
+test('a project that a vitest config names by its folder gets the entry, with the types that vite lacks', async () => {
   const project = repositoryWith({
     'vitest.config.mjs': "export default { test: { projects: ['apps/*'] } };",
     'apps/bare/a.test.js': '',
     'apps/web/a.test.js': '',
     'apps/web/vite.config.ts': "import { defineConfig } from 'vite';\nexport default defineConfig({});",
   });
-  project.ratchet('fix --setup');
+  await project.ratchet('fix --setup');
   expect(project.read('apps/bare/vitest.config.mjs')).toContain(SETUP);
   expect(project.read('apps/web/vite.config.ts')).toMatch(
     /^\/\/\/ <reference types="vitest\/config" \/>\n[^]*setupFiles/,
   );
 });
 
-test('the base of a merged vitest config gets the entry, since its setup files come first', () => {
+test('the base of a merged vitest config gets the entry, since its setup files come first', async () => {
   const project = repositoryWith({
     'base.mjs': "export default { test: { setupFiles: ['./boot.js'] } };",
     'vitest.config.mjs': "import base from './base.mjs';\nexport default mergeConfig(base, { test: {} });",
     'a.test.js': '',
   });
-  project.ratchet('fix --setup');
+  await project.ratchet('fix --setup');
   expect(project.read('base.mjs')).toContain(`['${SETUP}', './boot.js']`);
 });
 
-test('react-scripts takes no setup files, so the edit to make is printed', () => {
+test('react-scripts takes no setup files, so the edit to make is printed', async () => {
   const manifest = { scripts: { test: 'react-scripts test' }, jest: { resetMocks: false } };
   const project = repositoryWith({ 'package.json': manifest, 'a.test.js': '' });
-  expect(project.ratchet('fix --setup').stdout).toContain('src/setupTests.js');
+  expect((await project.ratchet('fix --setup')).stdout).toContain('src/setupTests.js');
   expect(JSON.parse(project.read('package.json'))).toEqual(manifest);
+});
+
+test('Jasmine gets the entry in its script, and its tests are then boxed', async () => {
+  const project = withPackages(
+    repositoryWith({
+      'package.json': { scripts: { test: 'jasmine a.spec.js' } },
+      'a.spec.js': "it('a', () => expect(process.env.ACME_TOKEN).toBe(undefined));",
+    }),
+    'jasmine-core',
+    'glob',
+  );
+  // Jasmine resolves a name from its own folder.
+  cpSync(installed('jasmine'), project.path('node_modules/jasmine'), { recursive: true });
+  mkdirSync(project.path('node_modules/.bin'));
+  symlinkSync('../jasmine/bin/jasmine.js', project.path('node_modules/.bin/jasmine'));
+  const env = { ACME_TOKEN: 'made-up' };
+  const status = () => run('npm', ['test'], { cwd: project.root, env }).status;
+  expect(status()).toBe(3);
+  await project.ratchet('fix --setup');
+  expect(status()).toBe(0);
 });

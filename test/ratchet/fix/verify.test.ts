@@ -21,14 +21,14 @@ test('a failure is traced to its file, and the others move', slow, () => {
       ]),
     ),
   );
-  const { stdout } = project.ratchet(['fix', '--verify', ALL], { env: { LEAK: '1' } });
+  const { stdout } = project.cli(['fix', '--verify', ALL], { env: { LEAK: '1' } });
   expect(stdout).toMatch(/failed after the change.*\n {2}test\/c.test.js[^]*Migrated 3 /);
   expect(project.entries()).toEqual([expect.stringContaining('c.test.js')]);
 });
 
 test('a switch that only the run shows is kept, and its child never starts without it', () => {
   const project = suite({ [A]: `process['en' + 'v'].DRY = '1';\nsetImmediate(() => {\n${calling(DEPLOY)}});` });
-  const { stdout } = project.ratchet(['fix', '--verify', ALL]);
+  const { stdout } = project.cli(['fix', '--verify', ALL]);
   expect([stdout, existsSync(project.path('DEPLOYED'))]).toEqual([expect.stringContaining('Migrated 1 '), false]);
   expect(project.read(CONFIG)).toMatch(/"preserve": \[\s*"DRY"/);
 });
@@ -42,7 +42,7 @@ test('a call that only a hidden mock kept from running is refused, and one that 
     'node_modules/fakes/index.js': `const Module = require('module'), load = Module._load;
       Module._load = (name, ...rest) => (name === 'node:child_process' && /a.test/.test(rest[0].filename) ? { execSync() {} } : load(name, ...rest));`,
   });
-  const { stdout } = project.ratchet(['fix', '--verify', ALL]);
+  const { stdout } = project.cli(['fix', '--verify', ALL]);
   expect(stdout).toMatch(/may have been mocked:\n {2}test\/a.test.js[^]*Unverified.*\n {2}test\/b.test.js/);
   expect(existsSync(project.path('RAN'))).toBe(false);
 });
@@ -70,7 +70,7 @@ test('without --verify, a file that sets a credential early loads the builder fi
     'test/early.js': "process.env.ACME_TOKEN = 'made-up';",
     'test/b.test.js': calling("execSync('b', { env: {} });"),
   });
-  const { stdout } = project.ratchet('fix');
+  const { stdout } = project.cli('fix');
   expect(stdout).toMatch(
     /load the builder first.*\n {2}test\/early.js[^]*Warning: these children.*\n {2}test\/b.test.js/,
   );
@@ -83,7 +83,7 @@ test('a script that a test copies is left', () => {
     [A]: "cpSync(join(__dirname, 'probes'), to);",
     'test/probes/a.js': calling("execSync('a');"),
   });
-  expect(project.ratchet('fix').stdout).toContain('test/a.test.js may copy it');
+  expect(project.cli('fix').stdout).toContain('test/a.test.js may copy it');
 });
 
 test("a file that followed the project's prettier still does", slow, () => {
@@ -94,7 +94,7 @@ test("a file that followed the project's prettier still does", slow, () => {
     },
     'prettier',
   );
-  project.ratchet('fix');
+  project.cli('fix');
   expect(project.read(A)).toBe("const {\n  execSync,\n} = require('spawn-ratchet/hermetic');\nexecSync('a');\n");
 });
 
@@ -104,7 +104,7 @@ test('a call that the change silenced is named, with the variable that the code 
     'src/settings.js': 'exports.database = process.env.DATABASE_URL ?? process.env.NOT_SET_HERE;',
     [A]: calling("execSync('true');", "if (require('../src/settings').database) execSync('true');"),
   });
-  const { stdout } = project.ratchet(['fix', '--setup', '--verify', 'npm test'], { env: { DATABASE_URL: 'made-up' } });
+  const { stdout } = project.cli(['fix', '--setup', '--verify', 'npm test'], { env: { DATABASE_URL: 'made-up' } });
   expect(stdout).toMatch(/becomes a skip:\n {2}DATABASE_URL {2}src\/settings.js:1\nAdd/);
   expect(stdout).toMatch(/nothing after it:\n {2}test\/a.test.js:3\n/);
 });
@@ -114,7 +114,7 @@ test('a test that became a skip is counted, although it starts nothing', () => {
     'package.json': { scripts: { test: 'node --test test/a.test.js' } },
     [A]: calling("execSync('true');", "require('node:test')('a', { skip: !process.env.RUN_IT }, () => {});"),
   });
-  const { stdout, stderr } = project.ratchet(['fix', '--setup', '--verify', 'npm test'], { env: { RUN_IT: 'yes' } });
+  const { stdout, stderr } = project.cli(['fix', '--setup', '--verify', 'npm test'], { env: { RUN_IT: 'yes' } });
   expect(stdout).toContain('the runner skipped 1 more test after the change');
   expect(stderr).toMatch(/^The first run is your suite as it is today/);
 });

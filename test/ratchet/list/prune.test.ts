@@ -1,33 +1,33 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { prune } from '../../../dist/ratchet/list/prune.js';
-import { check } from '../../../dist/ratchet/index.js';
+import { check } from '../../../ratchet';
+import { prune } from '../../../ratchet/commands/prune';
 import { adopted, branchOf, LIST, spawning } from '../../support/project';
 
 const A = 'test/a.test.ts';
 
-test('a rename needs only prune', () => {
+test('a rename needs only prune', async () => {
   const project = adopted({ [A]: spawning('ls') });
   project.git('mv', A, 'test/b.test.ts');
-  expect(project.json('check').found).toEqual(['error moved test/b.test.ts:3']);
-  expect(project.ratchet('prune').stdout).toContain('re-pointed 1 entry');
-  expect(project.json('check')).toMatchObject({ status: 0, found: [] });
+  expect((await project.json('check')).found).toEqual(['error moved test/b.test.ts:3']);
+  expect((await project.ratchet('prune')).stdout).toContain('re-pointed 1 entry');
+  expect(await project.json('check')).toMatchObject({ status: 0, found: [] });
 });
 
-test('prune leaves the id lines and never adds; --compact drops the bare ids', () => {
+test('prune leaves the id lines and never adds; --compact drops the bare ids', async () => {
   const project = adopted({ [A]: spawning('ls', 'ps') });
   const before = project.read(LIST);
   project.write({ [A]: spawning('ps', 'rm') });
-  expect(project.ratchet('prune').stdout).toContain('dropped 1 entry. 1 pending. Not added: 1 new raw spawn');
+  expect((await project.ratchet('prune')).stdout).toContain('dropped 1 entry. 1 pending. Not added: 1 new raw spawn');
   expect(project.read(LIST)).toBe(before.replace(/.*runs ls.*\n/, ''));
-  project.ratchet('prune --compact');
+  await project.ratchet('prune --compact');
   expect(project.read(LIST)).toBe(before.replace(/#.*\n.*runs ls.*\n/, ''));
 });
 
-test('the list stays at zero', () => {
+test('the list stays at zero', async () => {
   const project = adopted({ [A]: spawning('ls') }).write({ [A]: '' });
-  project.ratchet('prune --compact');
-  expect([project.entries(), project.json('check').status]).toEqual([[], 0]);
+  await project.ratchet('prune --compact');
+  expect([project.entries(), (await project.json('check')).status]).toEqual([[], 0]);
 });
 
 test('two branches that prune neighbouring entries merge without conflict', async () => {
@@ -52,22 +52,22 @@ test('two branches that prune neighbouring entries merge without conflict', asyn
   await fc.assert(merges, { seed: 2, numRuns: 25 });
 });
 
-test.each(['merge', 'diff3'])('prune resolves a conflict in the %s style', (style) => {
+test.each(['merge', 'diff3'])('prune resolves a conflict in the %s style', async (style) => {
   const project = branchOf({ 'test/a.ts': spawning('df'), 'test/b.ts': spawning('ls'), 'test/c.ts': spawning('ps') });
   for (const [branch, file] of [
     ['topic', 'test/a.ts'],
     ['main', 'test/b.ts'],
   ]) {
     project.git('checkout', '--quiet', branch);
-    project.write({ [file]: '' }).ratchet('prune --compact');
+    await project.write({ [file]: '' }).ratchet('prune --compact');
     project.commit();
   }
   expect(() => project.git('-c', `merge.conflictStyle=${style}`, 'merge', 'topic')).toThrow('CONFLICT');
-  expect(project.json('check')).toMatchObject({ status: 2, error: expect.stringContaining('ratchet prune') });
-  expect(project.json('check --staged')).toMatchObject({
+  expect(await project.json('check')).toMatchObject({ status: 2, error: expect.stringContaining('ratchet prune') });
+  expect(await project.json('check --staged')).toMatchObject({
     status: 2,
     error: expect.stringContaining('unresolved conflict'),
   });
-  expect(project.ratchet('prune').stdout).toContain('resolved the conflict');
+  expect((await project.ratchet('prune')).stdout).toContain('resolved the conflict');
   expect([project.entries().length, project.check().found]).toEqual([1, []]);
 });

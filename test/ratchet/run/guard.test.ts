@@ -8,7 +8,7 @@ import { needs } from '../../support/full-suite';
 import { DAEMON, hostileEnvironment, isRunning, leaked, PRINT_ENV } from '../../support/hostile';
 import { CLI, CONFIG, folderWith, run } from '../../support/project';
 
-const guard = (args, options = {}, project = folderWith({})) => project.ratchet(['guard', ...args], options);
+const guard = (args, options = {}, project = folderWith({})) => project.cli(['guard', ...args], options);
 
 async function guarded(args) {
   const child = spawn(process.execPath, [CLI, 'guard', ...args], { cwd: tmpdir(), stdio: ['ignore', 'pipe', 'pipe'] });

@@ -10,7 +10,7 @@ test("values are made up, the project's own are added, and none points to the re
   const home = temporaryFolder();
   const project = folderWith({ [CONFIG]: { hostile: { ACME_HOME: '~/.acme', HOME: home } } });
   const env = { HOME: home, CARGO_HOME: home, npm_config_cache: home, REAL_TOKEN: 'sesame' };
-  const { stdout } = project.ratchet([...HOSTILE, 'node', PRINT_ENV], { env });
+  const { stdout } = project.cli([...HOSTILE, 'node', PRINT_ENV], { env });
   const child = JSON.parse(stdout);
   expect(child).toMatchObject({
     FORCE_COLOR: '1',
@@ -25,8 +25,8 @@ test('writes to the decoys are named, unless the config excuses them', () => {
     [CONFIG]: { hostile: { excuse: [{ files: '~/.runner', reason: "the runner's cache" }] } },
   });
   const runner = 'mkdir -p ~/.runner/a && touch ~/.runner/a/b';
-  expect(project.ratchet([...HOSTILE, 'sh', '-c', runner]).status).toBe(0);
-  const { status, stderr } = project.ratchet([
+  expect(project.cli([...HOSTILE, 'sh', '-c', runner]).status).toBe(0);
+  const { status, stderr } = project.cli([
     ...HOSTILE,
     'sh',
     '-c',
@@ -40,14 +40,12 @@ test('writes to the decoys are named, unless the config excuses them', () => {
 
 test('a file that came and went is a write, which can be excused alone', () => {
   const briefly = [...HOSTILE, 'sh', '-c', 'sleep 0.05; touch ~/a; rm ~/a'];
-  expect(folderWith({}).ratchet(briefly)).toMatchObject({
+  expect(folderWith({}).cli(briefly)).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('changed  ~/. '),
   });
   const project = folderWith({ [CONFIG]: { hostile: { excuse: [{ files: '~/.', reason: 'a lock file' }] } } });
-  expect([project.ratchet(briefly).status, project.ratchet([...HOSTILE, 'sh', '-c', 'touch ~/a']).status]).toEqual([
-    0, 1,
-  ]);
+  expect([project.cli(briefly).status, project.cli([...HOSTILE, 'sh', '-c', 'touch ~/a']).status]).toEqual([0, 1]);
 });
 
 test.each([
@@ -55,7 +53,7 @@ test.each([
   [{ excuses: [] }, 'Did you mean "excuse"'],
   [{ excuse: [{ files: '.cache', reason: 'a' }] }, 'Start it with ~/'],
 ])('"hostile": %j is exit 2', (hostile, message) => {
-  expect(folderWith({ [CONFIG]: { hostile } }).ratchet([...HOSTILE, 'true'])).toMatchObject({
+  expect(folderWith({ [CONFIG]: { hostile } }).cli([...HOSTILE, 'true'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining(message),
   });
@@ -63,7 +61,7 @@ test.each([
 
 test('a box inside that asks for the registry gets the real settings', () => {
   const script = "console.log(require('spawn-ratchet/hermetic').createHermetic({ registry: true }).env().HTTPS_PROXY)";
-  const { stdout } = withPackages(folderWith({})).ratchet([...HOSTILE, 'node', '-e', script], {
+  const { stdout } = withPackages(folderWith({})).cli([...HOSTILE, 'node', '-e', script], {
     env: { HTTPS_PROXY: 'http://127.0.0.1:9' },
   });
   expect(stdout).toBe('http://127.0.0.1:9\n');

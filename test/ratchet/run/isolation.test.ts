@@ -36,7 +36,7 @@ describe.each([
   ],
 ])('%s', (_, marks, flagsOf) => {
   const guard = (project, flags, line, options) =>
-    project.ratchet(['guard', ...flagsOf(), ...flags, '--', 'sh', '-c', line], options);
+    project.cli(['guard', ...flagsOf(), ...flags, '--', 'sh', '-c', line], options);
 
   test('a harmful test harms nothing, and its daemon is named', marks, () => {
     const [project, home, elsewhere] = [projectWith(), folderWith({ secret: 'made-up' }), folderWith({})];
@@ -145,7 +145,7 @@ describe('a sandbox', needs('bwrap'), () => {
     );
     const line = `cat lib/node_modules/a/index.js && echo new > lib/node_modules/a/index.js && ! touch /usr/spawn-ratchet-test &&
       node -e "require('spawn-ratchet/hermetic').requireSeparateEnvironment()"`;
-    const result = project.ratchet(
+    const result = project.cli(
       ['guard', '--sandbox', '--', 'sh', '-c', line],
       how === 'copies' ? { env: old.env } : {},
     );
@@ -159,7 +159,7 @@ describe('a sandbox', needs('bwrap'), () => {
     for (const flag of ['--no-split-index', '--split-index']) {
       project.git('update-index', flag);
       const line = 'git fsck --no-dangling && git status --short && git show HEAD:inner/tracked.txt HEAD:tracked.txt';
-      expect(project.ratchet(['guard', '--sandbox', '--', 'sh', '-c', line])).toMatchObject({
+      expect(project.cli(['guard', '--sandbox', '--', 'sh', '-c', line])).toMatchObject({
         status: 0,
         stdout: 'oldold',
       });
@@ -173,12 +173,12 @@ describe('a sandbox', needs('bwrap'), () => {
     symlinkSync(home.path('.tool/bin/tool'), home.path('.cargo/bin/tool'));
     const env = { HOME: home.root, PATH: `${home.path('.cargo/bin')}:${home.root}:${process.env.PATH}` };
     const line = `tool; cat ${home.path('.cargo/credentials.toml')}`;
-    expect(projectWith().ratchet(['guard', '--sandbox', '--', 'sh', '-c', line], { env }).stdout).toBe('works\n');
+    expect(projectWith().cli(['guard', '--sandbox', '--', 'sh', '-c', line], { env }).stdout).toBe('works\n');
   });
 
   test('runs nothing if the host is writable', () => {
     const leaky = `for a; do shift; [ "$a" = --ro-bind ] && a=--bind; set -- "$@" "$a"; done; exec ${findProgram('bwrap')} "$@"`;
-    const result = projectWith().ratchet('guard --sandbox -- echo ran', { env: withProgram('bwrap', leaky).env });
+    const result = projectWith().cli('guard --sandbox -- echo ran', { env: withProgram('bwrap', leaky).env });
     expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('can be written to') });
   });
 
@@ -215,7 +215,7 @@ test.each([
   ],
   ['still lists the container', '[ "$1" = ps ] && echo abc; exit 0', 'may still be there'],
 ])('an engine that %s is exit 2', (_, script, message) => {
-  const result = projectWith().ratchet([
+  const result = projectWith().cli([
     'guard',
     '--container',
     'a',
@@ -234,11 +234,11 @@ test.each([
   ['--sandbox --keep ../out', 'outside the repository'],
   ['--sandbox --container a', 'cannot be used with'],
 ])('%s is refused', (flags, message) => {
-  const result = projectWith().ratchet(`guard ${flags} -- echo ran`);
+  const result = projectWith().cli(`guard ${flags} -- echo ran`);
   expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
 
 test('a folder that is no repository is refused', () => {
-  const result = folderWith({}).ratchet('guard --sandbox -- echo ran');
+  const result = folderWith({}).cli('guard --sandbox -- echo ran');
   expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('git init') });
 });

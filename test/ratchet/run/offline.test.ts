@@ -3,7 +3,7 @@ import { chmodSync, cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from '
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { findIsolation } from '../../../dist/ratchet/run/isolation/offline.js';
+import { findIsolation } from '../../../packages/isolation/offline';
 import { findProgram, needs } from '../../support/full-suite';
 import { mustRun, PACKAGE_ROOT, run, TestProject } from '../../support/project';
 

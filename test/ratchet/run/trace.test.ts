@@ -7,7 +7,7 @@ import { adopted, CONFIG, folderWith, run } from '../../support/project';
 import { RUNNERS, suiteOf } from '../../support/runners';
 
 function traced(project, command, { flags = [], ...options } = {}) {
-  const result = project.ratchet(['trace', '--format=json', ...flags, '--', ...command], options);
+  const result = project.cli(['trace', '--format=json', ...flags, '--', ...command], options);
   const trace = JSON.parse(result.stdout);
   const rows = trace.spawns.map(
     (each) => `${each.file}:${each.line} ${each.program} ${each.count} ${each.boxed} ${each.status}`,
@@ -40,7 +40,7 @@ describe.each(RUNNERS)('under $name', (runner) => {
   });
 });
 
-test('sites get their status, secrets stay out, and runtime.allow excuses', () => {
+test('sites get their status, secrets stay out, and runtime.allow excuses', async () => {
   const project = adopted({
     'package.json': { scripts: { test: 'NODE_OPTIONS=--no-warnings MODE=sesame node test/a.test.js' } },
     'test/a.test.js': `const cp = require('node:child_process');
@@ -72,12 +72,12 @@ test('sites get their status, secrets stay out, and runtime.allow excuses', () =
   ];
   const { status, stderr } = project
     .write({ [CONFIG]: { runtime: { allow } } })
-    .ratchet('trace --strict -- node test/a.test.js');
+    .cli('trace --strict -- node test/a.test.js');
   expect([status, stderr]).toEqual([
     0,
     expect.stringMatching(/never ran:\n {2}test\/a.test.js:4[^]*machine:\n {2}git, ls, true/),
   ]);
-  expect(project.json('check').found).toEqual([
+  expect((await project.json('check')).found).toEqual([
     expect.stringContaining('loosened'),
     expect.stringContaining('loosened'),
   ]);
@@ -91,7 +91,7 @@ test('a stand-in in a temp folder is not from the machine, but a link there to a
     'a.js': `for (const name of ['stand-in', 'linked-stand-in', 'linked-real'])
       require('child_process').spawnSync(name, { env: { PATH: ${JSON.stringify(bin)} } });`,
   });
-  expect(project.ratchet('trace -- node a.js').stderr).toContain('from the machine:\n  linked-real\n');
+  expect(project.cli('trace -- node a.js').stderr).toContain('from the machine:\n  linked-real\n');
 });
 
 test('a built file is named by its source', () => {
@@ -117,7 +117,7 @@ test('the run sees what it would without the trace', () => {
   );
   const options = { env: { NODE_OPTIONS: '--no-warnings' }, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] };
   const plain = run('node', ['a.js'], { cwd: project.root, ...options });
-  expect(project.ratchet('trace -- node a.js', options)).toMatchObject({ status: 7, stdout: plain.stdout });
+  expect(project.cli('trace -- node a.js', options)).toMatchObject({ status: 7, stdout: plain.stdout });
 });
 
 test.each([
@@ -132,7 +132,7 @@ test.each([
   ['a missing command', ['no-such-program'], 2, 'no such program'],
 ])('%s is never a clean bill', (_name, command, status, message) => {
   const project = folderWith({});
-  const result = project.ratchet(['trace', '--strict', '--', ...command], { env: { TMPDIR: project.root } });
+  const result = project.cli(['trace', '--strict', '--', ...command], { env: { TMPDIR: project.root } });
   expect(result).toMatchObject({ status, stderr: expect.stringContaining(message) });
   expect(result.stderr).not.toContain('No unboxed spawn');
 });

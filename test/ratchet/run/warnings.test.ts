@@ -12,7 +12,7 @@ test('changes to the checkout are warnings, which --strict fails on and runtime.
   project.write({ dirty: 'edited before the run' });
   const script =
     'echo >> a; rm b; printf a > same; touch new out .git/hooks/pre-commit; git tag v1; git config a.b c; git add a';
-  const result = project.ratchet(['guard', '--', 'sh', '-c', script]);
+  const result = project.cli(['guard', '--', 'sh', '-c', script]);
   expect([result.status, rowsOf(result)]).toEqual([
     0,
     [
@@ -26,9 +26,9 @@ test('changes to the checkout are warnings, which --strict fails on and runtime.
       '.env',
     ],
   ]);
-  expect(project.ratchet('guard --strict -- true').status).toBe(1);
+  expect(project.cli('guard --strict -- true').status).toBe(1);
   project.write({ [CONFIG]: { runtime: { allow: [{ files: ['.env', 'logs'], reason: 'a' }] } } });
-  expect(project.ratchet(['guard', '--strict', '--', 'sh', '-c', 'mkdir logs; touch logs/a']).status).toBe(0);
+  expect(project.cli(['guard', '--strict', '--', 'sh', '-c', 'mkdir logs; touch logs/a']).status).toBe(0);
 });
 
 test("--offline names a refused connection, but not a wait for the test's own server", needs('bwrap'), () => {
@@ -38,17 +38,17 @@ test("--offline names a refused connection, but not a wait for the test's own se
       await new Promise((resolve) => net.connect(4002, '127.0.0.1').on('error', resolve));
       net.createServer().listen(4002, '127.0.0.1').unref();`,
   });
-  const result = project.ratchet('guard --offline --strict -- node a.mjs');
+  const result = project.cli('guard --offline --strict -- node a.mjs');
   expect([result.status, rowsOf(result)]).toEqual([1, ['127.0.0.1:4001  a.mjs:2']]);
   project.write({ [CONFIG]: { runtime: { allow: [{ address: '127.0.0.1', reason: 'a' }] } } });
-  expect(project.ratchet('guard --offline --strict -- node a.mjs').status).toBe(0);
+  expect(project.cli('guard --offline --strict -- node a.mjs').status).toBe(0);
 });
 
 test('--hostile names the test files that ran outside a box', () => {
   const project = withPackages(
     folderWith({ 'a.test.js': '', 'b.test.js': "require('spawn-ratchet/hermetic/setup');" }),
   );
-  expect(rowsOf(project.ratchet('guard --hostile -- node --test'))).toEqual(['a.test.js']);
+  expect(rowsOf(project.cli('guard --hostile -- node --test'))).toEqual(['a.test.js']);
 });
 
 test.each([
@@ -63,16 +63,16 @@ test.each([
   );
   chmodSync(project.path('bin/gh'), 0o755);
   const script = `const hermetic = require('spawn-ratchet/hermetic'); try { ${call}; } catch {}`;
-  const result = project.ratchet(['guard', '--', 'node', '-e', script], {
+  const result = project.cli(['guard', '--', 'node', '-e', script], {
     env: { PATH: `${project.path('bin')}:${process.env.PATH}` },
   });
   expect([result.status, rowsOf(result), existsSync(project.path('ran'))]).toEqual([1, ['gh'], false]);
 });
 
-test('a shorter deny and registry: true are each loosened', () => {
+test('a shorter deny and registry: true are each loosened', async () => {
   const project = repositoryWith({ 'a.test.js': '', [CONFIG]: { environment: { deny: ['gh'] } } });
   project.commit();
-  const { problems } = project.write({ [CONFIG]: { environment: { registry: true } } }).json('check');
+  const { problems } = await project.write({ [CONFIG]: { environment: { registry: true } } }).json('check');
   expect(problems.map(({ kind, message }) => `${kind} ${message}`)).toEqual([
     expect.stringContaining('loosened gh is no longer denied'),
     expect.stringContaining("loosened Children now get the machine's mirror"),
@@ -89,12 +89,12 @@ test('a denied program does not run from node_modules/.bin, which a package scri
     'node_modules/.bin/acme': '#!/bin/sh\necho really ran',
   });
   chmodSync(project.path('node_modules/.bin/acme'), 0o755);
-  const { status, output } = project.ratchet('guard -- npm test');
+  const { status, output } = project.cli('guard -- npm test');
   expect([status, output.includes('really ran'), output.includes('must not run')]).toEqual([1, false, true]);
 });
 
 test('a guard inside another answers only for its own run', () => {
   const project = folderWith({ [CONFIG]: { environment: { deny: ['acme'] } } });
-  const { status, stdout } = project.ratchet(['guard', '--', 'sh', '-c', `acme; node '${CLI}' guard -- true; echo $?`]);
+  const { status, stdout } = project.cli(['guard', '--', 'sh', '-c', `acme; node '${CLI}' guard -- true; echo $?`]);
   expect([status, stdout]).toEqual([1, '0\n']);
 });

@@ -1,0 +1,6 @@
+// Cuts a run off from the machine: from the network, in a sandbox or in a container, on a throwaway copy.
+export { boxForRun, handedOn } from './box-for-run';
+export { runIsolated, type IsolationOptions } from './isolated-run';
+export { assertOffline, findIsolation, networkNamespace } from './offline';
+export { assertIsolated } from './proofs';
+export { relay, type Inside } from './relay';

@@ -1,0 +1,66 @@
+// What `--sandbox` and `--container` share: a throwaway copy before the run, and the kept results after it.
+import { join } from 'node:path';
+import type { Repository } from '../git';
+import type { BoxState, Overlay } from '../hermetic';
+import { InputError } from '../io';
+import type { Stdio } from '../supervisor';
+import { boxForRun, handedOn } from './box-for-run';
+import { runInContainer } from './container/container';
+import { findEngine } from './container/engine';
+import { makeCopy, repositoryToCopy, type Copy, type Warn } from './copy/copy';
+import { fromTop } from './copy/globs';
+import { KeptResults } from './copy/keep';
+import { findBubblewrap, runInSandbox } from './sandbox/sandbox';
+
+export interface IsolationOptions {
+  sandbox?: boolean;
+  container?: string;
+  engine?: string;
+  copy?: string[];
+  keep?: string[];
+  offline?: boolean;
+  timeout?: number;
+}
+
+export interface IsolatedRun {
+  repository: Repository;
+  /** When the run has ended, this holds the results to keep. */
+  copy: Copy;
+  /** Holds the copy, and removes it however this process ends. */
+  box: BoxState;
+  handedOn: Overlay;
+  /** The flags and the command of the inner `guard`. */
+  args: string[];
+  stdio: Stdio;
+  isOffline: boolean;
+  keep: string[];
+  timeoutSeconds?: number;
+}
+
+export async function runIsolated(
+  { cwd, args, stdio, warn }: { cwd: string; args: string[]; stdio: Stdio; warn: Warn },
+  options: IsolationOptions,
+): Promise<{ exitCode: number; kept: number | undefined; hasTimedOut: boolean }> {
+  const { container: image, copy: extras = [], keep = [] } = options;
+  if (image === undefined && process.platform !== 'linux')
+    throw new InputError(`--sandbox needs Linux, and this is ${process.platform}.`, 'Use --container IMAGE.');
+  const repository = repositoryToCopy(cwd);
+  // A bad glob is refused now, and not after the run.
+  for (const glob of keep) fromTop(repository.prefix, glob);
+  const program = image === undefined ? findBubblewrap() : findEngine(options.engine, image);
+  const box = boxForRun();
+  try {
+    const copy = await makeCopy(repository, join(box.root, 'copy'), extras, warn);
+    const results = new KeptResults(copy.folder, repository, keep, warn);
+    const run = {
+      ...{ repository, copy, box, args, stdio, keep },
+      handedOn: handedOn(box),
+      isOffline: !!options.offline,
+      timeoutSeconds: options.timeout,
+    };
+    const end = await (image === undefined ? runInSandbox(program, run) : runInContainer(program, image, run));
+    return { exitCode: end === 'timeout' ? 1 : end, kept: results.bringBack(), hasTimedOut: end === 'timeout' };
+  } finally {
+    box.removeFolders();
+  }
+}

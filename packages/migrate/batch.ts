@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import { withBuilderLoadedFirst } from '../codemod';
+import { MANIFEST_FILE, nearestWith, parseManifest } from '../config';
+import type { Site } from '../detector';
+import type { Project } from '../project';
+import { changeTo, versionOnDisk, type FileChange } from './change';
+import { formatted } from './format';
+import type { Neighbours } from './neighbours/neighbours';
+import type { Plan } from './plan';
+import type { SetupPlan } from './setup/plan-setup';
+import { configChangeFor, keepingFor, type Keeping, type Seen } from './variables/keeping';
+
+/** What can be kept or taken back by itself: one file's migration, or the wiring of the setup entry. */
+export type Step = Plan | SetupPlan;
+
+/** Some steps, and the config that they need. */
+export interface Batch {
+  steps: Step[];
+  keeping: Keeping;
+  changes: FileChange[];
+}
+
+/** What `fix` did, or would do. */
+export interface Outcome {
+  batches: Batch[];
+  /** Steps that were tried and taken back. The reason completes "Left, because …". */
+  refusals: { step: Step; reason: string }[];
+  /** Migrated sites that started nothing under --verify. */
+  unverified: Site[];
+  /** Lines that started something before the edits, and nothing after them. */
+  silent: { file: string; line: number }[];
+  /** How many more tests the runner skipped after the edits. */
+  newSkips: number;
+  /** Files that hold an edit which could not be taken back. */
+  stuck: string[];
+}
+
+export interface Work {
+  project: Project;
+  neighbours: Neighbours;
+  /** Whether the runners load the setup entry already. */
+  hasSetup: boolean;
+}
+
+export function emptyOutcome(): Outcome {
+  return { batches: [], refusals: [], unverified: [], silent: [], newSkips: 0, stuck: [] };
+}
+
+export function isPlan(step: Step): step is Plan {
+  return 'migrated' in step;
+}
+
+export async function batchOf(
+  { project, neighbours, hasSetup }: Work,
+  steps: Step[],
+  seen?: Seen,
+  command?: string,
+): Promise<Batch> {
+  const files = steps.filter(isPlan).map(({ file }) => file);
+  const isBoxed = hasSetup || steps.some((step) => !isPlan(step) && step.changes.length > 0);
+  const keeping = keepingFor(project, neighbours, { files, hasSetup: isBoxed, seen, command });
+  const config = steps.length > 0 ? configChangeFor(project, keeping) : undefined;
+  const byFile = new Map(
+    steps.flatMap((step): FileChange[] => (isPlan(step) ? [step] : step.changes)).map((each) => [each.file, each]),
+  );
+  for (const file of new Set(steps.length > 0 ? keeping.loadedEarly.map(({ source }) => source) : []))
+    byFile.set(file, loadingBuilderFirst(project, file, byFile.get(file)));
+  const changes = [...byFile.values()].filter(({ before, after }) => before?.text !== after.text);
+  return {
+    steps,
+    keeping,
+    changes: config ? [...changes, await formatted(config, project.root, neighbours)] : changes,
+  };
+}
+
+function loadingBuilderFirst({ root, config }: Project, file: string, planned: FileChange | undefined): FileChange {
+  const before = planned?.before ?? versionOnDisk(join(root, file));
+  const manifest = join(nearestWith(join(root, file, '..'), [MANIFEST_FILE]) ?? root, MANIFEST_FILE);
+  const isInModulePackage = parseManifest(versionOnDisk(manifest)?.text ?? '').type === 'module';
+  const text = (planned?.after ?? before)?.text ?? '';
+  return changeTo(root, file, before, withBuilderLoadedFirst(text, file, config, isInModulePackage));
+}

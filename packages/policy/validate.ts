@@ -1,0 +1,142 @@
+import type { Policy } from './policy';
+
+/** Neither text shows a variable's value. */
+export interface Fault {
+  /** The keys and indexes that lead from the environment to what is wrong. */
+  path: (string | number)[];
+  problem: string;
+  remedy: string;
+}
+
+const PROGRAM = /^(?!\.\.?$)[\w.+@-]+$/;
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** For each key that holds a single setting: a test of its value, and what that must be. */
+const SETTINGS: Record<string, [isValid: (value: unknown) => boolean, expected: string]> = {
+  changes: [(value) => value === 'drop' || value === 'forward', '"drop" or "forward"'],
+  deny: [
+    (value) => Array.isArray(value) && value.every((name) => typeof name === 'string' && PROGRAM.test(name)),
+    'a list of program names, without folders or arguments',
+  ],
+  timeout: [
+    (value) => Number.isInteger(value) && (value as number) > 0 && (value as number) <= LONGEST_TIMER,
+    'a whole number of milliseconds, above 0',
+  ],
+  caches: [(value) => value === 'shared' || value === 'cold', '"shared" or "cold"'],
+  registry: [(value) => typeof value === 'boolean', 'true or false'],
+};
+
+const KEYS = ['preserve', 'overrides', 'require', 'projectSets', ...Object.keys(SETTINGS)];
+const NAME = /^[^=*\0]+$/;
+
+const CREDENTIAL =
+  /(?:TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|APIKEY|ASKPASS)S?(?:_|$)|(?:^|_)(?:KEY|AUTH|PAT|PASS|COOKIE)(?:_|$)/i;
+
+const REFUSALS: [what: string, names: RegExp, remedy: string][] = [
+  ['a proxy setting', /(?:^|_)PROXY$/i, 'For a suite that really installs, make a box with registry: true.'],
+  [
+    'a loader hook',
+    /^(?:(?:npm_config_)?NODE_OPTIONS|BUN_OPTIONS|LD_PRELOAD|LD_AUDIT|DYLD_INSERT_LIBRARIES|BASH_ENV|BASH_FUNC_.*|ENV|ZDOTDIR|PROMPT_COMMAND|PYTHONSTARTUP|RUBYOPT|PERL5OPT|JAVA_TOOL_OPTIONS|(?:JDK)?_JAVA_OPTIONS)$/i,
+    'Give the value that children need in overrides.',
+  ],
+  [
+    'a credential',
+    CREDENTIAL,
+    "Give a made-up value in overrides, or pass the real one in a box's own overrides, on purpose.",
+  ],
+];
+
+export function looksLikeCredential(name: string): boolean {
+  return CREDENTIAL.test(name);
+}
+
+/** The first thing that is wrong with a config's `environment`. It does not depend on which variables are set now. */
+export function findFault(environment: unknown): Fault | undefined {
+  return findMalformed(environment) ?? findRefused(environment as Policy);
+}
+
+/** A wrong key, type or name. `otherKeys` are ignored. */
+export function findMalformed(environment: unknown, otherKeys: readonly string[] = []): Fault | undefined {
+  if (!isRecord(environment))
+    return { path: [], problem: 'the policy is not an object.', remedy: 'Make it an object, in { }.' };
+  const keys = [...KEYS, ...otherKeys];
+  const unknown = Object.keys(environment).find((key) => !keys.includes(key));
+  if (unknown !== undefined)
+    return { path: [unknown], problem: `unknown key ${quoted(unknown)}.`, remedy: `The keys are ${keys.join(', ')}.` };
+  for (const [key, [isValid, expected]] of Object.entries(SETTINGS)) {
+    if (environment[key] !== undefined && !isValid(environment[key]))
+      return { path: [key], problem: `"${key}" has a wrong value.`, remedy: `Make it ${expected}.` };
+  }
+  const { preserve = [], require: required = [], projectSets = [], overrides = {} } = environment;
+  return (
+    malformedList('preserve', preserve) ??
+    malformedList('require', required) ??
+    malformedList('projectSets', projectSets) ??
+    malformedOverrides(overrides)
+  );
+}
+
+/** A variable that children would inherit and must not. A required one that has an override is not inherited. */
+export function findRefused({
+  preserve = [],
+  require: required = [],
+  projectSets = [],
+  overrides = {},
+}: Policy): Fault | undefined {
+  for (const [key, names] of Object.entries({ preserve, require: required, projectSets })) {
+    for (const [index, name] of names.entries()) {
+      if (key === 'require' && overrides[name] !== undefined) continue;
+      const refusal = REFUSALS.find(([, pattern]) => pattern.test(name));
+      if (!refusal) continue;
+      const [what, , remedy] = refusal;
+      const problem = `${key} refuses ${name}, which looks like ${what}.`;
+      return { path: [key, index], problem, remedy: `Take it out of ${key}. ${remedy}` };
+    }
+  }
+  return undefined;
+}
+
+function malformedList(key: string, names: unknown): Fault | undefined {
+  const wrongType = {
+    problem: `"${key}" must be a list of variable names.`,
+    remedy: 'Put each in quotes, inside [ ].',
+  };
+  if (!Array.isArray(names)) return { path: [key], ...wrongType };
+  for (const [index, name] of names.entries()) {
+    if (typeof name !== 'string') return { path: [key, index], ...wrongType };
+    if (!NAME.test(name) || name.trim() === '') return badName([key, index], name);
+  }
+  return undefined;
+}
+
+function malformedOverrides(overrides: unknown): Fault | undefined {
+  if (!isRecord(overrides)) {
+    const problem = '"overrides" must be an object of names and values.';
+    return { path: ['overrides'], problem, remedy: 'Write it as { "NAME": "value" }.' };
+  }
+  for (const [name, value] of Object.entries(overrides)) {
+    const path = ['overrides', name];
+    if (!NAME.test(name)) return badName(path, name);
+    if (value === undefined) continue;
+    if (typeof value !== 'string')
+      return { path, problem: `overrides.${name} must be a string.`, remedy: 'Put its value in quotes.' };
+    // Node's own error for this would quote the value.
+    if (value.includes('\0'))
+      return { path, problem: `overrides.${name} holds a NUL byte.`, remedy: 'No variable can, so remove it.' };
+  }
+  return undefined;
+}
+
+function badName(path: Fault['path'], name: string): Fault {
+  const remedy = 'Name each variable in full, with no *, = or NUL byte.';
+  return { path, problem: `${quoted(name)} is not a variable name.`, remedy };
+}
+
+/** What follows an equals sign may be a value. */
+function quoted(name: string): string {
+  return JSON.stringify(name.replace(/=.*/s, '=…'));
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

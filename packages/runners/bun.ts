@@ -1,0 +1,10 @@
+import type { Runner } from './runner';
+
+/** Bun keeps the environment that it started with, so no setup file can box it, and it cannot be traced. */
+export const bun: Runner = {
+  name: 'Bun',
+  command: /\bbun test\b/,
+  configs: { names: /^bunfig\.toml$/, preloadKeys: ['preload'] },
+  setup: { advice: 'start it in a box, as in: spawn-ratchet guard -- bun test' },
+  sharesProcess: true,
+};

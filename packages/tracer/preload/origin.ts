@@ -1,0 +1,97 @@
+import type * as Url from 'node:url';
+import type { Frame, Origin } from './records';
+import { runners, type TracedProcess } from './traced-process';
+
+const OWN_CODE = __dirname.replace(/tracer.preload$/, '');
+const DEPTH = 80;
+const MOST_REMEMBERED = 2000;
+const KEPT_FRAMES = 4;
+const BUILDER = /[\\/]dist[\\/]packages[\\/](?:hermetic|processes)[\\/]/;
+const BUILDER_CALL = /[\\/]hermetic[\\/]spawning\.js$/;
+const BUILDER_CHORE = /[\\/]dist[\\/]packages[\\/](?:hermetic[\\/]folders|processes)[\\/]/;
+const PACKAGE = /.*[\\/]node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+)/;
+const FRAME_LINE = /^\s+at (?:async )?(?:[^(\n]* \()?(.+?):(\d+):(\d+)\)?$/gm;
+
+/** Finds where calls come from. Source maps are slow, so the runner's are applied once for each distinct stack. */
+export class Origins {
+  private readonly mapped = new Map<string, Frame[]>();
+  private readonly known = new Map<string, Origin | undefined>();
+
+  constructor(private readonly traced: TracedProcess) {}
+
+  /** Undefined for a process that the builder starts for itself. */
+  here(): Origin | undefined {
+    const sites = callSites().filter((site) => !(site.getFileName() ?? 'node:').startsWith('node:'));
+    const key = sites.reduce(
+      (text, site) => `${text}\0${site.getFileName()}:${site.getPosition()}`,
+      this.traced.test ?? '',
+    );
+    if (this.known.size > MOST_REMEMBERED) this.known.clear();
+    if (!this.known.has(key)) this.known.set(key, this.originOf(sites));
+    return this.known.get(key);
+  }
+
+  private originOf(sites: NodeJS.CallSite[]): Origin | undefined {
+    const stack = sites
+      .map((site) => frameOf(site.getFileName() ?? '', site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0))
+      .filter(({ file }) => !file.startsWith(OWN_CODE));
+    const raw = stack.filter(({ file }) => this.isInProject(file)).slice(0, KEPT_FRAMES);
+    const key = JSON.stringify(raw);
+    let frames = this.mapped.get(key);
+    if (!frames) {
+      const throughMaps = raw.length > 0 ? mappedFrames().filter(({ file }) => this.isInProject(file)) : [];
+      this.mapped.set(key, (frames = throughMaps.length > 0 ? throughMaps.slice(0, KEPT_FRAMES) : raw));
+    }
+    const called = raw[0] ? stack.slice(0, stack.indexOf(raw[0])) : stack;
+    if (called.some(({ file }) => BUILDER_CHORE.test(file))) return undefined;
+    const packages = called.flatMap(
+      ({ file }) => (!BUILDER.test(file) && PACKAGE.exec(file)?.[1]?.replace('\\', '/')) || [],
+    );
+    const library = packages.findLast((name) => !runners().isRunnersPackage(name));
+    const viaBuilder = called.some(({ file }) => BUILDER_CALL.test(file));
+    return {
+      frames,
+      library,
+      isRunnerOnly: packages.length > 0 && !library && !viaBuilder,
+      viaBuilder,
+      test: this.traced.testOn(stack),
+    };
+  }
+
+  private isInProject(file: string): boolean {
+    const { root } = this.traced.settings;
+    const rest = file.replaceAll('\\', '/').startsWith(root) ? file.slice(root.length) : undefined;
+    return rest !== undefined && !/(?:^|[\\/])(?:node_modules|\.yarn)[\\/]/.test(rest) && !BUILDER.test(file);
+  }
+}
+
+function callSites(): NodeJS.CallSite[] {
+  const { prepareStackTrace } = Error;
+  Error.prepareStackTrace = (_error, sites) => sites;
+  try {
+    return deepStack() as NodeJS.CallSite[];
+  } finally {
+    Error.prepareStackTrace = prepareStackTrace;
+  }
+}
+
+function mappedFrames(): Frame[] {
+  const stack = deepStack();
+  const lines = typeof stack === 'string' ? [...stack.matchAll(FRAME_LINE)] : [];
+  return lines.map(([, file = '', line, column]) => frameOf(file, Number(line), Number(column)));
+}
+
+function deepStack(): unknown {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = DEPTH;
+  try {
+    return new Error().stack;
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+function frameOf(name: string, line: number, column: number): Frame {
+  const file = name.startsWith('file://') ? (require('node:url') as typeof Url).fileURLToPath(name) : name;
+  return { file, line, column };
+}

@@ -1,0 +1,66 @@
+// Gives each runner's file the means to report what that runner does in this process.
+import type * as Events from 'node:events';
+import type * as Vm from 'node:vm';
+import type * as Threads from 'node:worker_threads';
+import type { Watcher } from '../../runners';
+import { runners, type TracedProcess } from './traced-process';
+
+export function watchTests(traced: TracedProcess, { isMainThread, workerData }: typeof Threads): void {
+  const compileListeners: Parameters<Watcher['onCompile']>[0][] = [];
+  const watcher: Watcher = {
+    script: process.argv[1] ?? '',
+    isMainThread,
+    workerData,
+    fileStarts(file, isOneOfMany = false) {
+      traced.loadsTestsFirst = isOneOfMany;
+      if (isOneOfMany || file !== traced.test) traced.recordTest(file);
+    },
+    onEvent,
+    onCompile: (listener) => compileListeners.push(listener),
+  };
+  for (const runner of runners().RUNNERS) runner.watch?.(watcher);
+  // A file that is known by now is all that this process runs.
+  if (traced.test === undefined) watchCompiler(traced, (globals) => compileListeners.forEach((each) => each(globals)));
+}
+
+const onEvent: Watcher['onEvent'] = (listener) => {
+  const { prototype } = (require('node:events') as typeof Events).EventEmitter;
+  prototype.emit = new Proxy(prototype.emit, {
+    apply(emit, emitter: object, args: unknown[]) {
+      listener(args[0], args.slice(1), emitter);
+      return Reflect.apply(emit, emitter, args);
+    },
+  });
+};
+
+function watchCompiler(traced: TracedProcess, listener: Parameters<Watcher['onCompile']>[0]): void {
+  const vm = require('node:vm') as typeof Vm;
+  const { runInContext } = vm;
+  let context: WeakRef<object> | undefined;
+  const look = (args: unknown[]): void => {
+    const { filename, identifier = filename } = (args.at(-1) ?? {}) as { filename?: unknown; identifier?: unknown };
+    if (typeof identifier !== 'string' || identifier.includes('node_modules')) return;
+    const sandbox = context?.deref();
+    listener(globalThis);
+    if (sandbox) listener(runInContext('globalThis', sandbox));
+  };
+  const handler: ProxyHandler<() => object> = {
+    apply: (original, self, args) => (look(args), Reflect.apply(original, self, args)),
+    construct: (original, args, subclass) => (look(args), Reflect.construct(original, args, subclass) as object),
+  };
+  for (const name of ['compileFunction', 'runInThisContext', 'runInContext', 'Script', 'SourceTextModule'] as const)
+    if (vm[name]) Reflect.set(vm, name, new Proxy(vm[name] as unknown as () => object, handler));
+  vm.createContext = new Proxy(vm.createContext, {
+    apply(create, self, args) {
+      const made = Reflect.apply(create, self, args) as object;
+      // A test may make contexts of its own, which hold no runner.
+      const caller = new Error().stack?.split('\n', 3)[2] ?? '';
+      const [, name = ''] = /.*node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+)/.exec(caller) ?? [];
+      if (!runners().isRunnersPackage(name.replace('\\', '/'))) return made;
+      context = new WeakRef(made);
+      // The setup files that run in a new context belong to the next test file.
+      traced.test = undefined;
+      return made;
+    },
+  });
+}

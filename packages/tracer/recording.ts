@@ -1,0 +1,112 @@
+import { randomInt } from 'node:crypto';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { cannot, PACKAGE_ROOT } from '../io';
+import { MARKER } from '../processes';
+import { checksumOf } from './preload/checksum';
+import type { Settings, TraceRecord } from './preload/records';
+import { flagFor, INTACT_FILE, PROCESS_FILE, RECORD_FILE, withFlag, withFlagInLine } from './preload/traced-process';
+
+const PRELOAD = 'packages/tracer/preload';
+
+export interface RecordingOptions {
+  /** The project, or the repository around it. */
+  root: string;
+  env: NodeJS.ProcessEnv;
+  spawns?: Pick<NonNullable<Settings['spawns']>, 'boxNames' | 'pinned' | 'refused' | 'required'>;
+  connections?: boolean;
+  standIns?: string;
+}
+
+/** What a run recorded. Equal records are counted, so memory does not grow with the number of spawns. */
+export interface Records {
+  counted: { record: TraceRecord; count: number }[];
+  isCutShort: boolean;
+}
+
+/** A temporary copy of the preload, with its settings and the file that it writes to. */
+export class Recording {
+  readonly folder: string;
+  private readonly flag: string;
+
+  constructor(private readonly options: RecordingOptions) {
+    const { root, env, spawns, standIns, connections = false } = options;
+    const salt = randomInt(2 ** 31);
+    const checksums = Object.fromEntries(
+      Object.entries(env).map(([name, value = '']) => [name, checksumOf(value, salt)]),
+    );
+    const settings: Settings = {
+      root: `${root.replaceAll('\\', '/').replace(/\/$/, '')}/`,
+      outerBoxes: env[MARKER]?.split(',') ?? [],
+      spawns: spawns && { ...spawns, checksums, salt, shellParser: require.resolve('unbash') },
+      standIns,
+      recordsConnections: connections,
+      recordsProcesses: process.platform === 'win32',
+    };
+    this.folder = makeFolder(settings);
+    this.flag = flagFor(join(this.folder, PRELOAD, 'start.js'));
+  }
+
+  /** The command and the environment with which a run is recorded. */
+  wrap(command: string[]): { command: string[]; env: NodeJS.ProcessEnv } {
+    const { env } = this.options;
+    return {
+      command: withFlagInLine(this.flag, command),
+      env: { ...env, NODE_OPTIONS: withFlag(this.flag, env.NODE_OPTIONS) },
+    };
+  }
+
+  async read(): Promise<Records> {
+    const path = join(this.folder, RECORD_FILE);
+    if (!fs.existsSync(path)) return { counted: [], isCutShort: true };
+    const counts = new Map<string, number>();
+    for await (const line of createInterface({ input: fs.createReadStream(path) }))
+      counts.set(line, (counts.get(line) ?? 0) + 1);
+    const counted = [...counts].flatMap(([line, count]) => {
+      try {
+        return { record: JSON.parse(line) as TraceRecord, count };
+      } catch {
+        return [];
+      }
+    });
+    return { counted, isCutShort: counted.length < counts.size || !fs.existsSync(join(this.folder, INTACT_FILE)) };
+  }
+
+  remove(): void {
+    fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** A child may run as another user, and would not start if it could not read the preload. */
+function makeFolder(settings: Settings): string {
+  let folder: string | undefined;
+  try {
+    folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'spawn-ratchet-trace-')));
+    const source = join(PACKAGE_ROOT, 'dist');
+    const scripts = [PRELOAD, 'packages/runners'].flatMap((part) =>
+      fs.readdirSync(join(source, part)).flatMap((name) => (name.endsWith('.js') ? join(part, name) : [])),
+    );
+    const files: [name: string, content: string | Buffer, mode: number][] = [
+      ...scripts.map((name): [string, Buffer, number] => [name, fs.readFileSync(join(source, name)), 0o644]),
+      ['package.json', '{ "type": "commonjs" }', 0o644],
+      ['settings.json', JSON.stringify(settings), 0o644],
+      [RECORD_FILE, '', 0o622],
+      [PROCESS_FILE, '', 0o622],
+      [INTACT_FILE, '', 0o600],
+    ];
+    for (const each of ['', 'out', 'packages', 'packages/tracer', PRELOAD, 'packages/runners']) {
+      fs.mkdirSync(join(folder, each), { recursive: true });
+      fs.chmodSync(join(folder, each), 0o711);
+    }
+    for (const [name, content, mode] of files) {
+      fs.writeFileSync(join(folder, name), content);
+      fs.chmodSync(join(folder, name), mode);
+    }
+    return folder;
+  } catch (error) {
+    if (folder) fs.rmSync(folder, { recursive: true, force: true });
+    throw cannot('write', tmpdir(), error);
+  }
+}

@@ -1,0 +1,32 @@
+// The commands that show, create and edit the list.
+import { list } from '../../packages/check';
+import { isInnerProject, projectRoots, withEditLock, type ProjectPlace } from '../../packages/project';
+import { showResult } from '../reporters/check/show-result';
+import type { CommandContext, Handler } from '../terminal/command';
+import type { OutputOptions } from '../terminal/save-report';
+import { adopt } from './adopt';
+import { init, rootToInit } from './init';
+import { prune } from './prune';
+
+export const listCommand: Handler<OutputOptions> = (context, files, options) =>
+  showResult(context, 'list', list({ ...context, files }), options);
+
+export const initCommand: Handler<object> = async (context) => {
+  context.terminal.say(await withEditLock(rootToInit(context.cwd), (draftFolder) => init(context, draftFolder)));
+  return 0;
+};
+
+export const pruneCommand: Handler<{ compact?: boolean }> = (context, _args, options) =>
+  editEachList(context, (place) => prune(place, options));
+
+export const adoptCommand: Handler<{ base?: string }> = (context, _args, options) =>
+  editEachList(context, (place) => adopt(place, { ...options, env: context.env }));
+
+async function editEachList(context: CommandContext, edit: (place: ProjectPlace) => string): Promise<number> {
+  const roots = projectRoots(context.cwd, [], { withInner: true });
+  for (const root of roots) {
+    const place = { ...context, root, isInner: isInnerProject(root, roots) };
+    context.terminal.say(await withEditLock(root, (draftFolder) => edit({ ...place, draftFolder })));
+  }
+  return 0;
+}

@@ -1,0 +1,69 @@
+import { configAround } from '../../packages/config';
+import { guardedRun, type GuardOptions } from '../../packages/guard';
+import { count, InputError } from '../../packages/io';
+import { findIsolation, networkNamespace, relay, runIsolated } from '../../packages/isolation';
+import { inheritedStdio } from '../../packages/supervisor';
+import { findingsOf } from '../reporters/guard';
+import type { CommandContext } from '../terminal/command';
+import { section } from '../terminal/sections';
+
+/** With any isolation, `guard` starts itself again behind it, and the inner one watches the run. */
+export async function guard(
+  { cwd, terminal }: CommandContext,
+  command: string[],
+  options: GuardOptions,
+): Promise<number> {
+  const stdio = inheritedStdio();
+  const project = configAround(cwd);
+  const args = innerArguments(options, command);
+  const isOnCopy = options.sandbox || options.container !== undefined;
+  assertCanBeHonoured(options, isOnCopy);
+  if (isOnCopy) {
+    const { exitCode, kept, hasTimedOut } = await runIsolated({ cwd, args, stdio, warn: terminal.warn }, options);
+    if (hasTimedOut) terminal.error(`The run timed out after ${options.timeout} s.`);
+    if (kept !== undefined) terminal.note(`ratchet guard: kept ${count(kept, 'file')}`);
+    return exitCode;
+  }
+  if (options.offline) {
+    const { name, wrapper } = findIsolation();
+    return relay({
+      wrapper,
+      inside: { isolation: `offline (${name})`, outerNetwork: networkNamespace() },
+      args,
+      stdio,
+    });
+  }
+  const onStart = (mode: string): void => terminal.note(`ratchet guard: ${mode}`);
+  const job = { ...project, cwd, command, stdio: stdio.slice(0, options.inside?.signalPipe), onStart };
+  const evidence = await guardedRun(job, options);
+  const { ending, warnings } = evidence;
+  const findings = findingsOf(evidence, options.timeout);
+  for (const { title, rows, remedy } of warnings) terminal.warn(rows ? section(title, rows, remedy) : title);
+  findings.forEach(terminal.error);
+  if (ending.exitCode === 0 && warnings.length + findings.length === 0)
+    terminal.note('ratchet guard: OK. The command passed, and nothing was found.');
+  return ending.exitCode || Number(findings.length > 0 || (!!options.strict && warnings.length > 0));
+}
+
+function assertCanBeHonoured({ container, engine, copy, keep, maxProcs }: GuardOptions, isOnCopy: boolean): void {
+  if (!isOnCopy && (copy || keep))
+    throw new InputError('--copy and --keep act on a throwaway copy.', 'Add --sandbox or --container IMAGE.');
+  if (engine !== undefined && container === undefined)
+    throw new InputError('--engine runs a container.', 'Add --container IMAGE.');
+  if (maxProcs && !isOnCopy && process.platform === 'win32')
+    throw new InputError(
+      '--max-procs needs command lines, which guard cannot see on Windows.',
+      'Add --container IMAGE.',
+    );
+}
+
+function innerArguments({ hostile, strict, timeout, maxProcs = [] }: GuardOptions, command: string[]): string[] {
+  return [
+    ...(hostile ? ['--hostile'] : []),
+    ...(strict ? ['--strict'] : []),
+    ...(timeout === undefined ? [] : [`--timeout=${timeout}`]),
+    ...maxProcs.map(({ pattern, most }) => `--max-procs=${pattern.source}=${most}`),
+    '--',
+    ...command,
+  ];
+}

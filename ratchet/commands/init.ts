@@ -1,0 +1,84 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { includeLine, uncoveredLines } from '../../packages/check';
+import { CONFIG_FILE, defaultRootOf, isTestPath, LIST_FILE, projectRootOf } from '../../packages/config';
+import { workTree } from '../../packages/git';
+import { count, InputError, relativePath, writeWhole } from '../../packages/io';
+import { entryFor, exclusionFor, matchList, newList } from '../../packages/pending';
+import { assertFilesFound, helpersIn, readProject, writeList, type Project } from '../../packages/project';
+import type { CommandContext } from '../terminal/command';
+
+const starterConfig = (include: string): string => `{
+  "$schema": "./node_modules/spawn-ratchet/ratchet.schema.json",${include && `\n  // Test code that the default scope would miss.\n  ${include},`}
+  // Files to leave out, such as { "files": "test/inputs/**", "reason": "formatter inputs, never run" }
+  "exclude": [],
+  // Raw spawns that may stay, such as { "command": "mkfifo", "reason": "reads no configuration" }
+  "allow": [],
+  // Children see what tests set in process.env, and nothing of the machine's.
+  "environment": { "changes": "forward" }
+}
+`;
+
+const NEXT_STEPS = `Commit both files, then hold the line:
+
+  eslint.config.js   import ratchet from 'spawn-ratchet/eslint';
+                     add ratchet.configs.recommended to the array
+  CI                 npx --no -- spawn-ratchet check --strict
+  pre-commit hook    npx --no -- spawn-ratchet check --staged
+
+To migrate: npx --no -- spawn-ratchet fix --setup --verify "npm test"`;
+
+/** Returns what to tell the user. */
+export function init({ cwd, onProgress }: CommandContext, draftFolder?: string): string {
+  const root = rootToInit(cwd);
+  const shown = (name: string): string => relativePath(cwd, join(root, name));
+  if (existsSync(join(root, LIST_FILE))) {
+    const remedy = 'Run `ratchet prune` to drop what is fixed, or `ratchet adopt` after widening the scope.';
+    throw new InputError(`${shown(LIST_FILE)} exists already, and is never overwritten.`, remedy);
+  }
+  const place = { root, cwd, onProgress };
+  const snapshot = workTree(root);
+  const asItIs = readProject(place, snapshot);
+  const uncovered = helpersIn(asItIs).uncovered();
+  const takenIn = asItIs.isConfigured ? [] : uncovered.filter(({ isCertain }) => isCertain);
+  const configText = starterConfig(takenIn.length > 0 ? includeLine(takenIn, asItIs.config) : '');
+  const project = takenIn.length > 0 ? readProject(place, snapshot, { configBytes: Buffer.from(configText) }) : asItIs;
+  assertFilesFound(project);
+  if (project.unparsable.length > 0) throw unparsableError(project, shown);
+
+  const { unlisted } = matchList(project);
+  if (!asItIs.isConfigured) writeWhole(join(root, CONFIG_FILE), configText, draftFolder);
+  try {
+    writeList(project, newList(unlisted.map(entryFor)), draftFolder);
+  } catch (error) {
+    if (!asItIs.isConfigured) rmSync(join(root, CONFIG_FILE));
+    throw error;
+  }
+  const written = asItIs.isConfigured ? shown(LIST_FILE) : `${shown(CONFIG_FILE)} and ${shown(LIST_FILE)}`;
+  const found = `${count(unlisted.length, 'raw spawn')} pending in ${new Set(unlisted.map(({ file }) => file)).size} of ${count(project.files.length, 'test file')}`;
+  const notes = [
+    ...takenIn.map(({ file, why }) => `"include" takes in ${file}, because ${why}.`),
+    ...uncoveredLines(
+      uncovered.filter((each) => !takenIn.includes(each)),
+      project.config,
+    ),
+  ];
+  return [`Wrote ${written}: ${found}.`, notes.join('\n'), NEXT_STEPS].filter(Boolean).join('\n\n');
+}
+
+/** The project around the working folder. Without one it is that folder, unless that is a package's test folder. */
+export function rootToInit(cwd: string): string {
+  const around = defaultRootOf(cwd);
+  return projectRootOf(cwd) ?? (isTestPath(`${relativePath(around, cwd)}/`) ? around : cwd);
+}
+
+function unparsableError({ unparsable, isConfigured }: Project, shown: (path: string) => string): InputError {
+  const places = unparsable.map(({ file, line, column, message }) => `  ${shown(file)}:${line}:${column}: ${message}`);
+  const entries = unparsable.map(({ file }) => `    ${exclusionFor(file)}`);
+  const cause = `Nothing was written, because the spawns in these files cannot be found until they parse:\n${places.join('\n')}\n`;
+  const where = isConfigured ? `add these entries to ${shown(CONFIG_FILE)}` : `save this as ${shown(CONFIG_FILE)}`;
+  return new InputError(
+    cause,
+    `\nMend them, or ${where}, and run \`ratchet init\` again:\n{\n  "exclude": [\n${entries.join(',\n')}\n  ]\n}`,
+  );
+}

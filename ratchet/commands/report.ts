@@ -1,0 +1,34 @@
+import { extname } from 'node:path';
+import { buildReport } from '../../packages/burn-down';
+import { projectRootOf } from '../../packages/config';
+import { workTree } from '../../packages/git';
+import { existingList, projectRoots, readProject, type Project } from '../../packages/project';
+import { REPORT_FORMATS, type ReportFormat } from '../reporters/burn-down';
+import type { CommandContext, Handler } from '../terminal/command';
+import { saveReport } from '../terminal/save-report';
+
+const FORMAT_OF: Record<string, ReportFormat> = {
+  '.html': 'html',
+  '.md': 'markdown',
+  '.json': 'json',
+  '.prom': 'prometheus',
+};
+
+export const report: Handler<{ format?: ReportFormat; output?: string }> = (context, _args, options) => {
+  const { output, format = FORMAT_OF[extname(output ?? '')] ?? 'text' } = options;
+  const text = reportAs(format, context);
+  if (output === undefined) context.terminal.print(text);
+  else saveReport(context.cwd, output, text);
+  return 0;
+};
+
+function reportAs(format: ReportFormat, { cwd, onProgress }: CommandContext): string {
+  const roots = projectRoots(cwd, [], { withInner: true });
+  const all = roots.map((root) => readProject({ root, cwd, onProgress }, workTree(root)));
+  // A project without a list has nothing to report, unless none has one.
+  const [first = all[0] as Project, ...others] = all.filter(({ list }) => list);
+  existingList(first);
+  const covered = projectRootOf(cwd) ?? cwd;
+  const root = roots.length === 1 ? first.root : covered;
+  return REPORT_FORMATS[format]()(buildReport(root, [first, ...others], Date.now(), covered));
+}

@@ -1,0 +1,97 @@
+import { join } from 'node:path';
+import { configAround } from '../../packages/config';
+import { gitTopOf, workTree } from '../../packages/git';
+import { boxVariableNames } from '../../packages/hermetic';
+import { InputError, relativePath } from '../../packages/io';
+import { judge, type JudgedSite } from '../../packages/pending';
+import { projectRoots, readProject } from '../../packages/project';
+import { assertRunnable, inheritedStdio, supervise, TracedProcesses, type Ending } from '../../packages/supervisor';
+import { isLeak, Recording, traceOf, type Trace } from '../../packages/tracer';
+import { traceText } from '../reporters/trace';
+import type { CommandContext } from '../terminal/command';
+import { printableJson } from '../terminal/printable';
+import { saveReport, type OutputOptions } from '../terminal/save-report';
+
+export interface TraceOptions extends OutputOptions {
+  strict?: boolean;
+}
+
+export async function trace(context: CommandContext, command: string[], options: TraceOptions): Promise<number> {
+  const { cwd, env } = context;
+  const stdio = inheritedStdio();
+  const { root, config } = configAround(cwd);
+  assertRunnable(command[0] ?? '', env);
+  const sites = sitesAround(cwd, root);
+  // A program that reads the JSON must not get the command's output with it.
+  if (options.format === 'json' && options.output === undefined) stdio[1] = 2;
+
+  const recording = new Recording({
+    root: gitTopOf(root) ?? root,
+    env,
+    spawns: { boxNames: boxVariableNames() },
+  });
+  try {
+    const ending = await supervise({
+      ...recording.wrap(command),
+      stdio,
+      traced: TracedProcesses.whereNeeded(recording),
+      leftovers: [recording.folder],
+    });
+    const result = traceOf(await recording.read(), { root, config, sites });
+    show(result, gapsIn(result, ending), options, root, context);
+    const isUnjudged = !result.wasWatched || result.isCutShort;
+    return ending.exitCode || (!options.strict ? 0 : isUnjudged ? 2 : Number(result.spawns.some(isLeak)));
+  } finally {
+    recording.remove();
+  }
+}
+
+/** The sites of each project that the command acts on, with paths from `root`. */
+function sitesAround(cwd: string, root: string): JudgedSite[] {
+  return projectRoots(cwd, [], { withInner: true }).flatMap((each) =>
+    judge(readProject({ root: each, cwd }, workTree(each))).sites.map((site) => ({
+      ...site,
+      file: relativePath(root, join(each, site.file)),
+    })),
+  );
+}
+
+function gapsIn({ wasWatched, isCutShort }: Pick<Trace, 'wasWatched' | 'isCutShort'>, ending?: Ending): string[] {
+  return [
+    !wasWatched &&
+      !isCutShort &&
+      'No Node process of the tests could be watched, so nothing is known. Bun and Deno cannot be traced, and a script that sets NODE_OPTIONS must keep its value: NODE_OPTIONS="$NODE_OPTIONS --flag".',
+    isCutShort &&
+      'The record was cut short, so spawns may be missing. Check that the temp folder has room, and that no test empties it.',
+    !!ending?.exitCode &&
+      `The command ${ending.signal ? `was ended by ${ending.signal}` : `failed with exit code ${ending.exitCode}`}, so some tests may not have run.`,
+  ].filter((gap) => gap !== false);
+}
+
+function show(
+  result: Trace,
+  gaps: string[],
+  { format, output }: TraceOptions,
+  root: string,
+  { cwd, terminal }: CommandContext,
+): void {
+  const text = traceText(result, gaps, root, cwd);
+  const json = printableJson({
+    version: 1,
+    spawns: result.spawns,
+    unboxedTests: result.tests.filter(({ boxed }) => !boxed).map(({ file }) => file),
+    incomplete: gaps,
+  });
+  if (output !== undefined) {
+    try {
+      saveReport(cwd, output, format === 'json' ? json : text);
+    } catch (error) {
+      // The run may have taken long, so its result is not lost with the file.
+      if (error instanceof InputError) terminal.stderr.write(`\n${text}`);
+      throw error;
+    }
+  }
+  if (format === 'json' && output === undefined) terminal.print(json);
+  if (format === 'text' && output === undefined) terminal.stderr.write(`\nratchet trace\n\n${text}`);
+  else gaps.forEach(terminal.error);
+}

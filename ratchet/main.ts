@@ -1,0 +1,52 @@
+import { parseArgs } from 'node:util';
+import { CommanderError } from 'commander';
+import { withGitEnvironment } from '../packages/git';
+import { InputError, messageOf, realPath } from '../packages/io';
+import { runProgram } from './program';
+import type * as Show from './reporters/check/show-result';
+import type { CommandContext } from './terminal/command';
+import { progressOn } from './terminal/progress';
+import { Terminal, type Output } from './terminal/terminal';
+
+export interface Surroundings {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  stdout: Output;
+  stderr: Output;
+}
+
+/** Runs a command line, and gives its exit code. A test command that it starts inherits this process's own streams. */
+export async function main(argv: string[], { cwd, env, stdout, stderr }: Surroundings): Promise<number> {
+  const terminal = new Terminal(stdout, stderr);
+  try {
+    const context = { cwd: realPath(cwd, '.'), env, terminal, onProgress: progressOn(stderr) };
+    return await withGitEnvironment(env, () => runProgram(argv, context)).catch((error) => fail(error, argv, context));
+  } catch (error) {
+    terminal.error(messageOf(error));
+    return 2;
+  }
+}
+
+function fail(error: unknown, argv: string[], context: CommandContext): number {
+  // Commander has printed its own errors, and its help.
+  const isPrinted = error instanceof CommanderError;
+  if (isPrinted && error.exitCode === 0) return 0;
+  const isExpected = isPrinted || error instanceof InputError;
+  const message = isExpected
+    ? error.message
+    : `This is a bug in spawn-ratchet. Please report it.\n${(error as Error).stack}`;
+  // A program that asked for a format gets it whatever went wrong.
+  const options = { format: { type: 'string' }, output: { type: 'string' } } as const;
+  const { values, positionals } = parseArgs({ args: argv, options, strict: false });
+  const [format = 'text', output] = [values.format, values.output].map((each) =>
+    typeof each === 'string' ? each : undefined,
+  );
+  const [command] = positionals;
+  if ((command === 'list' || command === 'check') && !(isPrinted && format === 'text'))
+    (require('./reporters/check/show-result') as typeof Show).showFailure(context, command, message, {
+      format,
+      output,
+    });
+  else if (!isPrinted) context.terminal.error(message);
+  return 2;
+}

@@ -1,0 +1,6 @@
+import type { Report } from '../../../packages/burn-down';
+import { printableJson } from '../../terminal/printable';
+
+export function json(report: Report): string {
+  return printableJson(report);
+}

@@ -1,0 +1,87 @@
+import { DAY, WINDOW_WEEKS, type Exception, type Facet, type Report, type Share } from '../../../packages/burn-down';
+import { count } from '../../../packages/io';
+
+const BARS = '▁▂▃▄▅▆▇█';
+const SPARKLINE_WIDTH = 48;
+
+const BREAKDOWN_TITLES: Record<Facet, string> = {
+  project: 'By project',
+  folder: 'By package or folder',
+  spawner: 'By spawner',
+  command: 'By command',
+  owner: 'By owner',
+};
+
+export function breakdownsOf({ breakdowns }: Report): { facet: Facet; title: string; shares: Share[] }[] {
+  return (Object.keys(BREAKDOWN_TITLES) as Facet[])
+    .map((facet) => ({ facet, title: BREAKDOWN_TITLES[facet], shares: breakdowns[facet] }))
+    .filter(({ shares }) => shares.length > 0);
+}
+
+export function headline({ pending, files, allowed }: Report): string {
+  const state =
+    pending === 0 ? 'No raw spawns pending' : `${count(pending, 'raw spawn')} pending in ${count(files, 'file')}`;
+  return allowed > 0 ? `${state}; ${allowed} allowed` : state;
+}
+
+/** A list that was emptied mostly by exceptions or deletions is nothing to show in green. */
+export function isDone({ unlisted, progress: { pending, migrated, excused, deleted } }: Report): boolean {
+  return pending + unlisted === 0 && excused + deleted <= migrated;
+}
+
+/** The day on which the list became empty, if that is committed. */
+export function dayEmptied({ history, pending }: Report): string | undefined {
+  return pending > 0 ? undefined : history[history.findLastIndex((point) => point.pending > 0) + 1]?.date.slice(0, 10);
+}
+
+/** The time that the rate is measured over. */
+export function period({ history: [first], date }: Report): string {
+  const isShorter = first && Date.parse(date) - Date.parse(first.date) < WINDOW_WEEKS * 7 * DAY;
+  return isShorter ? `since ${first.date.slice(0, 10)}` : `over the last ${WINDOW_WEEKS} weeks`;
+}
+
+export function outlook(report: Report): string {
+  const { pending, ratePerWeek, projectedZero } = report;
+  const { total, migrated, excused, deleted } = report.progress;
+  const how = report.unlisted > 0 ? 'allowed, excluded or left off the list' : 'allowed or excluded';
+  const instead = [excused > 0 && `${excused} ${how}`, deleted > 0 && `${deleted} deleted`].filter(Boolean);
+  const progress =
+    total > 0
+      ? `${migrated} of ${total} migrated${instead.length > 0 ? `, and ${instead.join(' and ')} instead` : ''}.`
+      : '';
+  const emptied = dayEmptied(report);
+  if (pending === 0) return emptied && progress ? `${progress} The list has been empty since ${emptied}.` : progress;
+  if (ratePerWeek === null) return `${progress} There is too little history for a rate.`;
+  const rate = ratePerWeek < 0 ? `The list grew by ${-ratePerWeek} a week` : `The rate was ${ratePerWeek} a week`;
+  const projection = projectedZero
+    ? `At that rate it reaches zero on ${projectedZero}.`
+    : 'That supports no projected date.';
+  return `${progress} ${rate} ${period(report)}. ${projection}`;
+}
+
+/** Scaled from zero, one bar for each commit or for an even sample of them. */
+export function sparkline({ history }: Report): string {
+  const peak = history.reduce((most, { pending }) => Math.max(most, pending), 1);
+  const width = Math.min(history.length, SPARKLINE_WIDTH);
+  const sample = Array.from(
+    { length: width },
+    (_, index) => history[Math.round((index * (history.length - 1)) / Math.max(1, width - 1))],
+  );
+  const bars = sample.map((point) => BARS[Math.ceil(((point?.pending ?? 0) / peak) * (BARS.length - 1))]).join('');
+  const [first, last] = [history[0], history.at(-1)].map(
+    (point) => point && `${point.pending} on ${point.date.slice(0, 10)}`,
+  );
+  return history.length > 1 ? `${first}  ${bars}  ${last}` : first ? `${bars}  ${first}` : '';
+}
+
+export function coverage({ kind, covers, sites = 0 }: Exception): string {
+  if (kind === 'allow') return `allows ${count(covers, 'raw spawn')}`;
+  return `${kind === 'exclude' ? 'excludes' : 'leaves out'} ${count(covers, 'file')}, with ${count(sites, 'raw spawn')}`;
+}
+
+export function fixableSummary({ next: { fixable } }: Report): string {
+  return `can clear ${count(
+    fixable.reduce((sum, { pending }) => sum + pending, 0),
+    'raw spawn',
+  )} in ${count(fixable.length, 'file')}`;
+}

@@ -1,0 +1,9 @@
+import type { Result } from '../../../packages/check';
+import type { Paint } from '../../terminal/printable';
+
+export interface ReportContext {
+  cwd: string;
+  paint: Paint;
+}
+
+export type Reporter = (result: Result, context: ReportContext) => string;

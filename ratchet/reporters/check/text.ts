@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import { exitCodeOf, type Result } from '../../../packages/check';
+import { count, relativePath } from '../../../packages/io';
+import { describeSite, type Problem, type Status } from '../../../packages/pending';
+import { printable, type Style } from '../../terminal/printable';
+import type { ReportContext, Reporter } from './reporter';
+
+const EXCERPT_LENGTH = 140;
+const STATUS_STYLES: Record<Status, Style> = { new: 'red', pending: 'yellow', allowed: 'green' };
+
+export const checkText: Reporter = (result, context) => {
+  const { problems } = result;
+  const tally = (severity: string): number => problems.filter((problem) => problem.severity === severity).length;
+  const found = [
+    tally('error') && count(tally('error'), 'error'),
+    tally('warning') && count(tally('warning'), 'warning'),
+  ];
+  const verdict = context.paint(exitCodeOf(result) === 0 ? 'green' : 'red', found.filter(Boolean).join(', ') || 'OK');
+  const blocks = problems.map((problem) => problemBlock(problem, result, context));
+  return page(blocks, result, `${verdict}: ${siteTotals(result)}`, context);
+};
+
+export const listText: Reporter = (result, context) => {
+  const rows = result.sites.map((site) => {
+    const status = context.paint(STATUS_STYLES[site.status], site.status);
+    const scope = site.scope === null ? '' : context.paint('dim', printable(`  in "${site.scope}"`));
+    const callers = site.callers ? `  (${count(site.callers, 'caller')} in other files)` : '';
+    return `${place(site, result, context)}  ${status}  ${printable(describeSite(site))}${scope}${callers}\n`;
+  });
+  const blocks = [rows.join(''), ...result.problems.map((problem) => problemBlock(problem, result, context))];
+  return page(
+    blocks.filter(Boolean),
+    result,
+    `${count(result.sites.length, 'raw spawn')}: ${siteTotals(result)}`,
+    context,
+  );
+};
+
+function page(blocks: string[], { notes }: Result, summary: string, { paint }: ReportContext): string {
+  return `${[...blocks, ...notes.map((note) => paint('dim', printable(note))), summary].join('\n')}\n`;
+}
+
+function problemBlock(problem: Problem, result: Result, context: ReportContext): string {
+  const { paint } = context;
+  const severity = paint(problem.severity === 'error' ? 'red' : 'yellow', problem.severity);
+  const lines = [
+    `${place(problem, result, context)}  ${severity}  ${printable(problem.cause)} ${paint('dim', `[${problem.kind}]`)}`,
+  ];
+  if (problem.excerpt?.trim())
+    lines.push(paint('dim', `  ${problem.line} | ${printable(shorten(problem.excerpt, problem.column))}`));
+  for (const line of problem.remedy.split('\n')) lines.push(`  ${printable(line)}`);
+  return `${lines.join('\n')}\n`;
+}
+
+/** Relative to the working folder, which is how terminals resolve a click. */
+function place(
+  at: { file: string; line: number; column: number },
+  { root }: Result,
+  { cwd, paint }: ReportContext,
+): string {
+  return paint('cyan', printable(`${relativePath(cwd, join(root, at.file))}:${at.line}:${at.column}`));
+}
+
+function shorten(line: string, column: number): string {
+  if (line.trim().length <= EXCERPT_LENGTH) return line.trim();
+  const rest = line.slice(column - 1);
+  return `${column > 1 ? '… ' : ''}${rest.slice(0, EXCERPT_LENGTH)}${rest.length > EXCERPT_LENGTH ? ' …' : ''}`;
+}
+
+function siteTotals({ sites, files }: Result): string {
+  const totals = Object.keys(STATUS_STYLES).map(
+    (status) => `${sites.filter((site) => site.status === status).length} ${status}`,
+  );
+  return `${totals.join(', ')}; ${count(files, 'file')} scanned.`;
+}

@@ -1,0 +1,81 @@
+import { join } from 'node:path';
+import { CONFIG_FILE } from '../../packages/config';
+import { count, relativePath } from '../../packages/io';
+import { describeSite } from '../../packages/pending';
+import {
+  howToExcuse,
+  isLeak,
+  programsOf,
+  SETUP_REMEDY,
+  subjectOf,
+  type Trace,
+  type TracedSpawn,
+} from '../../packages/tracer';
+import { printableLines } from '../terminal/printable';
+import { section } from '../terminal/sections';
+
+/** `gaps` are the reasons why the trace may be incomplete. With any, it is never called clean. */
+export function traceText(trace: Trace, gaps: string[], root: string, cwd: string): string {
+  const shown = (file: string): string => relativePath(cwd, join(root, file));
+  const rows = (isWanted: (spawn: TracedSpawn) => boolean): string[] =>
+    trace.spawns.filter(isWanted).map((spawn) => {
+      const place = spawn.file === null ? `in ${spawn.package}` : `${shown(spawn.file)}:${spawn.line}`;
+      return `${place}  ${programsOf(spawn).join(', ')}${spawn.count > 1 ? ` ×${spawn.count}` : ''}`;
+    });
+  const total = (isWanted: (spawn: TracedSpawn) => boolean): number =>
+    trace.spawns.filter(isWanted).reduce((sum, spawn) => sum + spawn.count, 0);
+  const unseen = trace.spawns.find((spawn) => isLeak(spawn) && spawn.status !== 'new');
+  const runtimes = trace.spawns.filter((spawn) => programsOf(spawn).some((program) => /^(?:bun|deno)$/.test(program)));
+  const entries = trace.unknownSpawners.map((module) => `{ "module": "${module}", "exports": ["default"] }`);
+  const [all, boxed, leaks] = [total(() => true), total(({ boxed }) => boxed), total(isLeak)];
+  const verdict = gaps.length > 0 ? 'The trace is incomplete.' : all === boxed ? 'No unboxed spawn was seen.' : '';
+  const blocks = [
+    section(
+      'Unboxed, and no scanner saw them:',
+      rows((spawn) => isLeak(spawn) && spawn.status !== 'new'),
+      `These get the developer's environment. ${SETUP_REMEDY}\n${unseen && howToExcuse(subjectOf(unseen))}`,
+    ),
+    section(
+      'Unboxed, and not in the list:',
+      rows((spawn) => isLeak(spawn) && spawn.status === 'new'),
+      'Run `ratchet fix`.',
+    ),
+    section(
+      'Unboxed, and pending:',
+      rows(({ boxed, status }) => !boxed && status === 'pending'),
+      '`ratchet fix` may migrate them.',
+    ),
+    section(
+      'Unboxed, and allowed or excused:',
+      rows((spawn) => !spawn.boxed && !isLeak(spawn) && spawn.status !== 'pending'),
+    ),
+    section(
+      'Boxed:',
+      rows(({ boxed }) => boxed),
+    ),
+    section(
+      'Test files that ran outside a box:',
+      trace.tests.filter(({ boxed }) => !boxed).map(({ file }) => shown(file)),
+      SETUP_REMEDY,
+    ),
+    section(
+      'Pending sites that never ran:',
+      trace.neverRan.map((site) => `${shown(site.file)}:${site.line}  ${describeSite(site)}`),
+      'They are mocked, skipped or unused, or the command left them out. No run can verify their migration.',
+    ),
+    section(
+      'Packages that start processes, and that the scanner does not know:',
+      entries,
+      `Add each to "spawners" in ${CONFIG_FILE}, with the exports that you call.`,
+    ),
+    section(
+      'Programs that the suite takes from the machine:',
+      trace.machinePrograms.length > 0 ? [trace.machinePrograms.join(', ')] : [],
+      `Every developer needs these. If one must never run, list it in ${CONFIG_FILE}: "environment": { "deny": [] }`,
+    ),
+    runtimes.length > 0 ? 'The run started Bun or Deno. What those start cannot be seen.' : '',
+    ...gaps,
+    `${count(all, 'spawn')}: ${boxed} boxed, ${all - boxed - leaks} pending, allowed or excused, ${leaks} unaccounted for. ${verdict}`,
+  ];
+  return `${printableLines(blocks.filter(Boolean).join('\n\n'))}\n`;
+}

@@ -1,0 +1,65 @@
+// Compiles each source file that has changed since it was last compiled, without checking its types.
+const { createHash } = require('node:crypto');
+const fs = require('node:fs');
+const { dirname, join } = require('node:path');
+
+const root = join(__dirname, '..');
+const dist = join(root, 'dist');
+
+const filesIn = (folder) => (fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true }) : []);
+const timeOf = (path) => fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const outputOf = (source) => join(dist, source.replace(/ts$/, 'js'));
+
+function compile() {
+  const configPath = join(root, 'tsconfig.json');
+  const { compilerOptions, include } = JSON.parse(fs.readFileSync(configPath, 'utf8'));
+  const options = { ...compilerOptions, declaration: false, emitDeclarationOnly: false, incremental: false };
+  const sources = include.flatMap((folder) =>
+    filesIn(join(root, folder)).flatMap((name) => (/\.m?ts$/.test(name) ? join(folder, name) : [])),
+  );
+  const orphans = filesIn(dist).filter(
+    (name) => /\.m?[jt]s$/.test(name) && !sources.includes(name.replace(/(?:\.d)?\.(m?)[jt]s$/, '.$1ts')),
+  );
+  const settingsTime = Math.max(timeOf(configPath), timeOf(__filename));
+  const changed = sources.filter((name) => timeOf(outputOf(name)) < Math.max(settingsTime, timeOf(join(root, name))));
+  for (const name of orphans) fs.rmSync(join(dist, name));
+  for (const fileName of changed) {
+    const text = fs.readFileSync(join(root, fileName), 'utf8');
+    write(
+      outputOf(fileName),
+      require('typescript').transpileModule(text, { compilerOptions: options, fileName }).outputText,
+    );
+  }
+  if (changed.length + orphans.length > 0 || !fs.existsSync(join(dist, 'build-id'))) finish();
+}
+
+function finish() {
+  fs.chmodSync(join(dist, 'ratchet/cli.js'), 0o755);
+
+  // Deno cannot see through `export *` from a CommonJS file, so the adapters' names are written out.
+  const esmEntry = join(dist, 'packages/hermetic/builder-esm.mjs');
+  const table = fs.readFileSync(join(root, 'packages/hermetic/adapters/table.ts'), 'utf8');
+  const adapters = table.match(/(?<=^export const )\w+/gm);
+  const withoutStar = fs.readFileSync(esmEntry, 'utf8').replace(/^export (?:\*|const \{ wrap).*\n/m, '');
+  write(esmEntry, `${withoutStar}export const { ${adapters.join(', ')} } = hermetic;\n`);
+
+  // Resolvers that ignore "exports", such as eslint-plugin-import's, look for the subpaths as files.
+  for (const [stub, target] of Object.entries({
+    'eslint/index.js': 'rules/index.js',
+    'hermetic/index.js': 'packages/hermetic/builder.js',
+    'hermetic/setup.js': 'packages/hermetic/setup.js',
+  }))
+    write(join(root, stub), `module.exports = require('../dist/${target}');\n`);
+
+  // The caches are keyed by this, because installs from git share a version number.
+  const hash = createHash('sha256');
+  for (const name of filesIn(dist).sort()) if (name.endsWith('.js')) hash.update(fs.readFileSync(join(dist, name)));
+  write(join(dist, 'build-id'), hash.digest('hex'));
+}
+
+function write(path, text) {
+  fs.mkdirSync(dirname(path), { recursive: true });
+  fs.writeFileSync(path, text);
+}
+
+module.exports = { compile };
