@@ -19,5 +19,8 @@ export function withBuilderLoadedFirst(text: string, file: string, config: Confi
     first,
     editor.statement(isModule && !isCommonJs(file, text) ? `import ${from}` : `require(${from})`),
   );
-  return first.getText().includes(from) ? text : applyEdits(text, editor.finish());
+  // A load inside a function may come after the function has set a variable.
+  const loadsBuilder = (node: ts.Node): boolean =>
+    node.getText() === from || (!ts.isFunctionLike(node) && !!ts.forEachChild(node, loadsBuilder));
+  return loadsBuilder(first) ? text : applyEdits(text, editor.finish());
 }

@@ -196,14 +196,12 @@ test('Jasmine gets the entry in its script, and its tests are then boxed', async
       'package.json': { scripts: { test: 'jasmine a.spec.js' } },
       'a.spec.js': "it('a', () => expect(process.env.ACME_TOKEN).toBe(undefined));",
     }),
-    'jasmine-core',
-    'glob',
   );
   // Jasmine resolves a name from its own folder.
   cpSync(installed('jasmine'), project.path('node_modules/jasmine'), { recursive: true });
   mkdirSync(project.path('node_modules/.bin'));
   symlinkSync('../jasmine/bin/jasmine.js', project.path('node_modules/.bin/jasmine'));
-  const env = { ACME_TOKEN: 'made-up' };
+  const env = { ACME_TOKEN: 'made-up', NODE_PATH: installed('') };
   const status = () => run('npm', ['test'], { cwd: project.root, env }).status;
   expect(status()).toBe(3);
   await project.ratchet('fix --setup');

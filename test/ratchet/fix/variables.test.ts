@@ -201,7 +201,7 @@ test.each([
 test('a test that sets a variable before it loads child_process loads the builder first, and nothing is preserved', async () => {
   const project = repositoryWith({
     'a.test.mjs':
-      "test('a', async () => {\n  process.env.ACME = '1';\n  (await import('node:child_process')).execSync('a');\n});",
+      "test('a', async () => {\n  process.env.ACME = '1';\n  const { execSync } = await import('node:child_process');\n  execSync('a');\n});",
   });
   await project.ratchet('fix');
   expect(project.read('a.test.mjs')).toMatch(/^import 'spawn-ratchet\/hermetic';/);
