@@ -99,6 +99,7 @@ const COMMANDS: Record<string, CommandRow> = {
           '--hostile',
           'run with made-up hostile values and a decoy home instead, and report what is written to it',
         )
+        .option('--no-fence', 'leave the real home writable, as for a suite that needs sudo')
         .option('--offline', 'allow loopback only (Linux, or with --container)')
         .addOption(
           new Option('--sandbox', 'run on a throwaway copy, with a read-only host and no real home (Linux)').conflicts(

@@ -1,6 +1,7 @@
 // What `fix` could do with each pending site, and how many callers that would clear.
 import { isSourcePath } from '../config';
 import type { Site } from '../detector';
+import { shellWord } from '../io';
 import type * as Migrate from '../migrate';
 import { blobId, helpersIn, type Project } from '../project';
 
@@ -52,11 +53,7 @@ function workOut(project: Project, pending: Site[]): Advice {
 /** It can be pasted into a POSIX shell, whatever the file is called. */
 export function fixCommandFor(file: string): string {
   const path = file.startsWith('-') ? `./${file}` : file;
-  const command = `spawn-ratchet fix ${quoted(path)}`;
+  const command = `spawn-ratchet fix ${shellWord(path)}`;
   // npx passes arguments through a shell of its own, and does not quote square brackets.
-  return path.includes('[') ? `npx --no -c ${quoted(command)}` : `npx --no -- ${command}`;
-}
-
-function quoted(word: string): string {
-  return /^[\w./@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return path.includes('[') ? `npx --no -c ${shellWord(command)}` : `npx --no -- ${command}`;
 }

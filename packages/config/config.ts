@@ -29,6 +29,9 @@ export interface RuntimeAllowance {
   files?: string[];
   program?: string;
   address?: string;
+  variable?: string;
+  /** A place in the real home that a run may write to. */
+  path?: string;
   reason: string;
   line: number;
 }

@@ -60,11 +60,16 @@ const runtimeAllowance = v.pipe(
     files: v.optional(files),
     program: described(text("a program's name"), 'The base name of a program, such as "git".'),
     address: described(text('a host, or host:port'), 'A host, or host:port.'),
+    variable: described(text("a variable's name"), 'A variable that the project reads, and does not need in a box.'),
+    path: described(
+      text('a path, such as ~/.cache/acme'),
+      'A place in the real home that the fence lets a run write to.',
+    ),
     reason,
   }),
   v.check(
-    (entry) => (entry.files ?? entry.program ?? entry.address) !== undefined,
-    'would allow everything. Give it "files", "program" or "address".',
+    (entry) => (entry.files ?? entry.program ?? entry.address ?? entry.variable ?? entry.path) !== undefined,
+    'would allow everything. Give it "files", "program", "address", "variable" or "path".',
   ),
 );
 

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { fstatSync, lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
-import { join, posix, resolve } from 'node:path';
-import { listFiles, type Repository } from '../git';
+import { join, resolve } from 'node:path';
+import { listFiles, Repository } from '../git';
 import { LIMITS } from '../io';
+import { isKeptByHand, ownIgnoredFiles } from './ignored-files';
 
 /** For each part of a checkout, by its path from the top, something that changes when it does. */
 export type CheckoutState = Map<string, string>;
@@ -12,7 +13,10 @@ export interface CheckoutChange {
   how: 'created' | 'changed' | 'removed';
 }
 
-/** Tracked files, other files that are not ignored, HEAD, refs, the index, hooks and git's config. */
+/** Marks the stamp of a file that git ignores. Only its loss counts, since tools make such files all the time. */
+export const IGNORED = 'ignored ';
+
+/** The files that no tool makes, HEAD, refs, the index, hooks and git's config, in submodules too. */
 export function stateOf(repository: Repository): CheckoutState {
   const state: CheckoutState = new Map();
   const put = (name: string, stamp: string | undefined): void => void (stamp !== undefined && state.set(name, stamp));
@@ -35,6 +39,14 @@ export function stateOf(repository: Repository): CheckoutState {
   const hooks = statsOf(join(common, 'hooks'))?.isDirectory() ? readdirSync(join(common, 'hooks')) : [];
   for (const name of ['config', 'info/exclude', 'info/attributes', ...hooks.map((hook) => `hooks/${hook}`)])
     put(`.git/${name}`, stampOf(join(common, name)));
+  for (const path of ownIgnoredFiles(repository))
+    put(path, IGNORED + (isKeptByHand(path) ? stampOf(join(repository.top, path)) : ''));
+  const modules = repository.answer(['config', '--file', '.gitmodules', '--get-regexp', '\\.path$']) ?? '';
+  for (const [, folder = ''] of modules.matchAll(/\.path (.+)/g)) {
+    const inner = Repository.around(join(repository.top, folder));
+    if (inner?.prefix !== '' || !inner.isAvailable) continue;
+    for (const [path, stamp] of stateOf(inner)) put(`${folder}/${path}`, stamp);
+  }
   return state;
 }
 
@@ -44,16 +56,9 @@ export function changesBetween(before: CheckoutState, after: CheckoutState, top:
   const isOurOutput = (path: string): boolean => outputs.some(({ ino }) => ino === statsOf(join(top, path))?.ino);
   return [...new Set([...before.keys(), ...after.keys()])]
     .filter((path) => before.get(path) !== after.get(path) && !isOurOutput(path))
+    .filter((path) => before.has(path) || !after.get(path)?.startsWith(IGNORED))
     .sort()
     .map((path) => ({ path, how: !before.has(path) ? 'created' : after.has(path) ? 'changed' : 'removed' }));
-}
-
-/** The .env files that git ignores, which is where developers keep their secrets. */
-export function ignoredEnvFiles(repository: Repository): string[] {
-  const ignored = repository.records(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-  return ignored.filter(
-    (path) => !path.endsWith('/') && /^\.env(?:\.(?!example$|sample$|template$).+)?$/.test(posix.basename(path)),
-  );
 }
 
 function stampOf(path: string): string | undefined {

@@ -1,9 +1,23 @@
+import { basename } from 'node:path';
 import type { Config } from '../config';
 import { gitTopOf } from '../git';
-import { DENIED_LOG, type BoxState } from '../hermetic';
+import { boxVariableNames, DENIED_LOG, type BoxState } from '../hermetic';
 import { InputError, readIfPresent, textOf } from '../io';
-import { assertIsolated, assertOffline, boxForRun, handedOn, type Inside, type IsolationOptions } from '../isolation';
-import { ProcessTableError } from '../processes';
+import {
+  assertIsolated,
+  assertOffline,
+  boxForRun,
+  findFence,
+  handedOn,
+  openPlacesFor,
+  realHomes,
+  type Fence,
+  type Inside,
+  type IsolationOptions,
+  type NoFence,
+} from '../isolation';
+import { MARKER, ProcessTableError, type Leak } from '../processes';
+import { RUNNERS } from '../runners';
 import {
   assertRunnable,
   ProcessCounter,
@@ -15,13 +29,14 @@ import {
   type Limit,
   type Stdio,
 } from '../supervisor';
-import { Recording } from '../tracer';
+import { Recording, testCountsIn, unseenTestsIn, type TestCounts } from '../tracer';
 import { Decoys } from './decoys';
-import { Warnings, type Warning } from './warnings';
+import { readsIn, Warnings, type Warning } from './warnings';
 
 export interface GuardOptions extends IsolationOptions {
   hostile?: boolean;
   strict?: boolean;
+  fence?: boolean;
   maxProcs?: Limit[];
   inside?: Inside;
 }
@@ -43,10 +58,17 @@ export interface Evidence {
   decoyWrites: string[];
   deniedPrograms: string[];
   warnings: Warning[];
+  /** Some test files would have run outside a box, had it not been for this run's. */
+  needsGuard: boolean;
+  /** The machine's variables that the run looked for, and the box had dropped. */
+  droppedReads: string[];
+  testCounts: TestCounts;
+  /** Why the run says nothing of the tests. */
+  unseen: string | undefined;
+  /** Why the real home was not protected. */
+  whyNoFence: string | undefined;
+  isFenced: boolean;
 }
-
-const CUT_SHORT =
-  'The record of the run was cut short, so warnings may be missing. Check that the temp folder has room.';
 
 /** Runs the command in a box. */
 export async function guardedRun(job: Job, options: GuardOptions): Promise<Evidence> {
@@ -75,42 +97,72 @@ async function runIn(
   const { hostile, timeout, inside } = options;
   const isOffline = inside?.outerNetwork !== undefined;
   const decoys = hostile ? new Decoys(box.root, config.hostile) : undefined;
-  const env = { ...box.environment([handedOn(box), await decoys?.environment()]), [DENIED_LOG]: box.deniedLog };
+  const env = { ...box.environment([handedOn(box, root), await decoys?.environment()]), [DENIED_LOG]: box.deniedLog };
   assertRunnable(command[0] ?? '', env);
+  // A sandbox or a container has no real home.
+  const fence = inside?.outside ? undefined : fenceFor(root, config, options);
+  const wrapper = fence && 'wrapper' in fence ? fence.wrapper : undefined;
   const warnings = new Warnings(root, cwd, config);
   const { standIns } = box;
-  const recording =
-    hostile || isOffline || standIns || process.platform === 'win32'
-      ? new Recording({ root: gitTopOf(root) ?? root, env, standIns, connections: isOffline })
-      : undefined;
+  const ownNames = hostile ? [MARKER, DENIED_LOG] : [...boxVariableNames(), DENIED_LOG];
+  const recording = new Recording({
+    ...{ root: gitTopOf(root) ?? root, env, standIns, connections: true },
+    denied: { programs: [...box.policy.deny], log: box.deniedLog },
+    // What the config preserves is the machine's, and must not be stored.
+    boxVariables: Object.fromEntries(Object.entries(env).filter(([name]) => ownNames.includes(name))),
+    missingNames: Object.keys(process.env).filter((name) => !(name in env) && !/^(?:p?npm|SPAWN_RATCHET)_/i.test(name)),
+  });
   try {
-    const traced = recording && TracedProcesses.whereNeeded(recording);
+    const traced = TracedProcesses.whereNeeded(recording);
     const counter = new ProcessCounter(box.id, options.maxProcs ?? [], { traced, ownsAll: !!inside?.outside });
     counter.ignore(witness.pid);
     // Better not to start than to run with no way to look for survivors.
     counter.sample();
-    const mode = [hostile ? 'hostile environment, decoy home' : 'hermetic box', inside?.isolation].filter(Boolean);
+    const mode = [
+      hostile ? 'hostile environment, decoy home' : 'hermetic box',
+      wrapper && 'fenced',
+      inside?.isolation,
+    ].filter(Boolean);
     onStart([mode.join(', '), counter.blindSpot].filter(Boolean).join('; '));
+    const launch = recording.wrap(command);
     const ending = await supervise({
-      ...(recording?.wrap(command) ?? { command, env }),
+      ...launch,
+      command: [...(wrapper ?? []), ...launch.command],
       stdio,
       counter,
       traced,
       witness,
       timeoutSeconds: timeout,
       signals: inside?.signalPipe === undefined ? undefined : relayedThrough(inside.signalPipe),
-      leftovers: recording && [recording.folder],
+      leftovers: [recording.folder],
     });
-    const records = await recording?.read();
+    const records = await recording.read();
     const deniedPrograms = [...new Set(textOf(readIfPresent(box.deniedLog) ?? Buffer.alloc(0)).match(/\S+/g))];
-    const said = [
-      ...warnings.aboutCheckout(),
-      ...(records ? warnings.aboutConnections(records) : []),
-      ...(records && hostile ? warnings.aboutUnboxedTests(records) : []),
-      ...(records?.isCutShort ? [{ title: CUT_SHORT }] : []),
-    ];
-    return { ending, excesses: counter.excesses, decoyWrites: decoys?.writes() ?? [], deniedPrograms, warnings: said };
+    const isDaemon = ({ command: line }: Leak): boolean =>
+      RUNNERS.some(({ daemons }) => daemons?.includes(basename(line.split(' ')[0] ?? '')));
+    const unboxedTests = warnings.aboutUnboxedTests(records);
+    return {
+      ending: { ...ending, survivors: ending.survivors.filter((each) => each.isStillAlive || !isDaemon(each)) },
+      ...{ excesses: counter.excesses, decoyWrites: decoys?.writes() ?? [], deniedPrograms },
+      warnings: [
+        ...warnings.aboutCheckout(),
+        ...warnings.aboutConnections(records, isOffline),
+        ...warnings.aboutDroppedVariables(records),
+        ...(hostile ? unboxedTests : []),
+      ],
+      needsGuard: !hostile && unboxedTests.length > 0,
+      droppedReads: [...new Set(readsIn(records).map(({ name }) => name))],
+      testCounts: testCountsIn(records),
+      unseen: unseenTestsIn(records, false),
+      whyNoFence: fence && 'whyNot' in fence ? fence.whyNot : undefined,
+      isFenced: !!wrapper,
+    };
   } finally {
-    recording?.remove();
+    recording.remove();
   }
+}
+
+function fenceFor(root: string, config: Config, { fence }: GuardOptions): Fence | NoFence {
+  if (fence === false) return { whyNot: '--no-fence turned that off.' };
+  return findFence({ closed: realHomes(), open: openPlacesFor(root, config, process.env) }, process.env.PATH);
 }

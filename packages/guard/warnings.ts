@@ -1,10 +1,22 @@
 // What `guard` points out, and fails on only under --strict.
 import { join } from 'node:path';
-import type { Config } from '../config';
+import { CONFIG_FILE, type Config } from '../config';
 import { Repository } from '../git';
 import { InputError, relativePath } from '../io';
-import { excuserFor, howToExcuse, SETUP_REMEDY, SourceLines, testsIn, type Records, type Subject } from '../tracer';
-import { changesBetween, ignoredEnvFiles, stateOf, type CheckoutState } from './checkout';
+import { mayBeProjectSetting } from '../policy';
+import { listeningPorts } from '../processes';
+import {
+  excuserFor,
+  howToExcuse,
+  SETUP_REMEDY,
+  SourceLines,
+  testsIn,
+  type Origin,
+  type Records,
+  type Subject,
+} from '../tracer';
+import { changesBetween, IGNORED, stateOf, type CheckoutState } from './checkout';
+import { isEnvFile } from './ignored-files';
 
 export interface Warning {
   title: string;
@@ -18,8 +30,10 @@ interface Row extends Subject {
 
 const LOOPBACK = /^(?:localhost|127\.[\d.]+|::1?|0\.0\.0\.0)$/;
 
-/** Made before the run, since it remembers the checkout as it was. */
+/** Made before the run, since it remembers the checkout and the machine's servers as they were. */
 export class Warnings {
+  private readonly earlierPorts = listeningPorts();
+  private readonly lines: SourceLines;
   private readonly repository: Repository | undefined;
   private readonly before: CheckoutState | InputError | undefined;
 
@@ -30,6 +44,7 @@ export class Warnings {
   ) {
     const repository = Repository.around(cwd);
     this.repository = repository?.isAvailable ? repository : undefined;
+    this.lines = new SourceLines(root);
     this.before = this.checkoutState();
   }
 
@@ -51,33 +66,60 @@ export class Warnings {
       ),
       ...this.warning(
         'Children can load these files, which git ignores and which may hold your secrets:',
-        ignoredEnvFiles(repository).map((path) => rowFor(path)),
+        [...after].flatMap(([path, stamp]) => (stamp.startsWith(IGNORED) && isEnvFile(path) ? rowFor(path) : [])),
         'Start children in a temp folder, or move the files out of the checkout.',
       ),
     ];
   }
 
   /** A refusal on loopback is left out if the run served that port at some time, as when a test waits for its server. */
-  aboutConnections({ counted }: Records): Warning[] {
-    const lines = new SourceLines(this.root);
-    const served = new Set(counted.flatMap(({ record }) => (record.type === 'served' ? record.port : [])));
-    const rows = counted.flatMap(({ record }): Row | [] => {
-      if (record.type !== 'refused' || (LOOPBACK.test(record.host) && served.has(record.port))) return [];
-      const address = `${record.host.includes(':') ? `[${record.host}]` : record.host}:${record.port}`;
-      const at = record.frames[0] && lines.of(record.frames[0]);
-      const place = at ? `${this.shown(at.file)}:${at.line}` : `in ${record.library ?? 'a library'}`;
-      const files = [at?.file, record.test && lines.pathOf(record.test)].filter((file) => file !== undefined);
-      return { address, files, text: `${address}  ${place}` };
-    });
+  aboutConnections({ counted }: Records, isOffline: boolean): Warning[] {
+    const records = counted.map(({ record }) => record);
+    const served = new Set(
+      records.flatMap((each) => (each.type === 'served' || each.type === 'connected' ? each.port : [])),
+    );
+    const rowsOf = (type: 'refused' | 'connected', isOdd: (port: number, isLocal: boolean) => boolean): Row[] =>
+      records.flatMap((record) => {
+        if (record.type !== type || !isOdd(record.port, LOOPBACK.test(record.host))) return [];
+        const address = `${record.host.includes(':') ? `[${record.host}]` : record.host}:${record.port}`;
+        return { ...this.rowFor(address, record), address };
+      });
+    return [
+      ...this.warning(
+        'The run tried to connect to these, and was refused:',
+        rowsOf('refused', (port, isLocal) => isOffline && !(isLocal && served.has(port))),
+        'Serve them from the test, or mock the request.',
+      ),
+      ...this.warning(
+        'The run connected to servers that were on this machine before it started:',
+        rowsOf('connected', (port, isLocal) => isLocal && this.earlierPorts.has(port)),
+        'Have the test start its own.',
+      ),
+    ];
+  }
+
+  /** A test that is gated on such a variable becomes a skip, and a failing suite can turn green. */
+  aboutDroppedVariables(records: Records): Warning[] {
+    const rows = readsIn(records)
+      .filter(({ name, library }) => !library && mayBeProjectSetting(name))
+      .map((read) => ({ variable: read.name, text: this.rowFor(read.name, read).text }));
+    const remedy = `If the tests need one, add it to ${CONFIG_FILE}: "environment": { "preserve": ["${rows[0]?.variable}"] }.`;
     return this.warning(
-      'The run tried to connect to these, and was refused:',
+      'This machine sets these variables, the project reads them, and the box drops them:',
       rows,
-      'Serve them from the test, or mock the request.',
+      remedy,
     );
   }
 
+  private rowFor(subject: string, { frames: [frame], library, test }: Origin): Row {
+    const at = frame && this.lines.of(frame);
+    const place = at ? `${this.shown(at.file)}:${at.line}` : `in ${library ?? 'a library'}`;
+    const files = [at?.file, test && this.lines.pathOf(test)].filter((file) => file !== undefined);
+    return { files, text: `${subject}  ${place}` };
+  }
+
   aboutUnboxedTests(records: Records): Warning[] {
-    const unboxed = testsIn(records, new SourceLines(this.root)).filter(({ boxed }) => !boxed);
+    const unboxed = testsIn(records, this.lines).filter(({ boxed }) => !boxed);
     const rows = unboxed.map(({ file }) => ({ files: [file], text: this.shown(file) }));
     return this.warning("These test files ran outside the setup entry's box:", rows, SETUP_REMEDY);
   }
@@ -103,4 +145,10 @@ export class Warnings {
       throw error;
     }
   }
+}
+
+/** The tries to read a variable that the box dropped. Those of the project's own code come first. */
+export function readsIn({ counted }: Records): (Origin & { name: string })[] {
+  const reads = counted.flatMap(({ record }) => (record.type === 'read' ? record : []));
+  return reads.sort((a, b) => Number(!!a.library) - Number(!!b.library));
 }

@@ -6,7 +6,7 @@ import { PLATFORM, randomId } from './builtins';
 import { isCopyOfBoxEnv } from './call-env';
 import { ChildEnvironment, overridesIn, valuesOf, type EnvMeaning } from './child-environment';
 import { MACHINE } from './copies';
-import { assertNotDenied, writeShadows } from './deny';
+import { assertNotDenied, programsNamedByPath, writeShadows } from './deny';
 import { makeFolder, removeEmptyRunFolders, removeFolder } from './folders/lifetime';
 import { prepareFolder } from './folders/prepare';
 import { protectProjectInstall } from './folders/project-install';
@@ -141,8 +141,11 @@ export class BoxState {
     return { ...environment };
   }
 
-  assertMayRun(file: string): void {
-    if (this.policy.deny.length > 0) assertNotDenied(file, this.policy.deny, this.deniedLog);
+  /** `shellLine` is what the program runs, if it is a shell. */
+  assertMayRun(file: string, shellLine = ''): void {
+    const { deny } = this.policy;
+    if (deny.length === 0) return;
+    for (const each of [file, ...programsNamedByPath(shellLine, deny)]) assertNotDenied(each, deny, this.deniedLog);
   }
 
   close(): Promise<void> {

@@ -1,5 +1,6 @@
 import { forNode, withOptions, withOptionsAt, type Callable, type Options, type Spawning } from './adapters/wrapping';
 import { childProcess } from './builtins';
+import { shellLineIn } from './deny';
 import { cleanExecArgv } from './exec-argv';
 import { enter } from './parent';
 import type { DropIns, Overlay } from './types';
@@ -28,7 +29,8 @@ export function dropIns(box: Spawning): DropIns {
       // Deno's synchronous functions merge `env` into the parent's.
       const leave = process.versions.deno && name.endsWith('Sync') ? enter({ ...(boxed.env as Overlay) }) : undefined;
       try {
-        // In a shell line, the stand-ins on PATH refuse a denied program.
+        const list = Array.isArray(args[1]) ? args[1] : [];
+        box.state().assertMayRun('', isShellLine || boxed.shell ? [args[0], ...list].join(' ') : shellLineIn(list));
         const command = isShellLine || boxed.shell ? [] : args;
         return box.start(
           command,

@@ -8,3 +8,4 @@ export { caches } from './layers/caches';
 export type { Overlay } from './types';
 export { registrySettings, SAVED_REGISTRY } from './folders/registry';
 export { TOOLCHAIN_NAMES } from './layers/toolchains';
+export { pnpmStoreOf } from './folders/project-install';

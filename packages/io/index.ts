@@ -18,5 +18,5 @@ export {
   realTimeout,
 } from './unmocked';
 export { userCacheIn } from './user-cache';
-export { count } from './words';
+export { count, shellWord } from './words';
 export { obstacleToReplacing, prepareWrite, writeWhole, type Draft } from './write';

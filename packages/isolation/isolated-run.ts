@@ -54,7 +54,8 @@ export async function runIsolated(
     const results = new KeptResults(copy.folder, repository, keep, warn);
     const run = {
       ...{ repository, copy, box, args, stdio, keep },
-      handedOn: handedOn(box),
+      // The job summary's file is out of reach there.
+      handedOn: { ...handedOn(box, cwd), GITHUB_STEP_SUMMARY: undefined },
       isOffline: !!options.offline,
       timeoutSeconds: options.timeout,
     };

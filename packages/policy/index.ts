@@ -2,3 +2,4 @@
 export { findFault, findMalformed, findRefused, looksLikeCredential, type Fault } from './validate';
 export type { Policy } from './policy';
 export { assertRequirementsMet, extendPolicy, layPolicyOver, NO_POLICY, type FullPolicy } from './extend';
+export { mayBeProjectSetting } from './dropped';

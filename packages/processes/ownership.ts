@@ -35,7 +35,7 @@ export function processesOf(id: string, known: Iterable<number> = [], table: Pro
       pid: row.pid,
       parent: row.parent,
       commandLine,
-      command: withoutValues(commandLine, row.environment),
+      command: withoutValues(commandLine),
     });
     for (const child of children.get(String(row.pid)) ?? []) owned.add(child);
   }
@@ -52,13 +52,9 @@ function idsOf({ environment }: ProcessRow): string[] {
   return marker?.slice(MARKER.length + 1).split(',') ?? [];
 }
 
-/** A command line can repeat a value from the environment, and values are never shown. */
-function withoutValues(commandLine: string, environment: string[]): string {
-  let command = commandLine;
-  for (const entry of environment) {
-    const [, name, value] = /^([^=]+)=([^/].{7,})$/s.exec(entry) ?? [];
-    if (value && name !== 'npm_lifecycle_script' && name !== 'USER' && name !== 'LOGNAME')
-      command = command.replaceAll(value, () => `$${name}`);
-  }
-  return command;
+/** Any argument may be a secret, so only the program, scripts, bare flags and small numbers are shown. */
+function withoutValues(commandLine: string): string {
+  const isPlain = /^(?:\d{1,4}(?:\.\d)?|-[a-z]|--[a-z-]+|[\w./\\@:-]+\.(?:[cm]?[jt]sx?|sh|py|rb))$/;
+  const words = commandLine.split(/\s+/).map((word, at) => (at === 0 || isPlain.test(word) ? word : '…'));
+  return words.join(' ').replace(/…(?: …)+/g, '…');
 }

@@ -11,10 +11,12 @@ export function* endSurvivors(list: (known: number[]) => Leak[], graceMs: number
   // Remembered from one listing to the next: a child with no marker is an orphan once its parent has ended.
   let alive: Leak[] = [];
   const refresh = (): boolean => (alive = list(alive.map(({ pid }) => pid))).length > 0;
-  for (let waited = 0; refresh() && waited < graceMs; waited += POLL_MS) yield POLL_MS;
+  // Listing takes long on macOS, so time is measured and not counted in polls.
+  const now = (): number => realProcess.uptime() * 1000;
+  for (const end = now() + graceMs; refresh() && now() < end;) yield POLL_MS;
 
   const survivors = new Map<number, Leak>();
-  for (let waited = 0; alive.length > 0 && waited < 2 * SIGNAL_WAIT_MS; waited += POLL_MS) {
+  for (let start = now(), waited = 0; alive.length > 0 && waited < 3 * SIGNAL_WAIT_MS; waited = now() - start) {
     for (const leak of alive) {
       if (waited >= SIGNAL_WAIT_MS) signal(leak.pid, 'SIGKILL');
       else if (!survivors.has(leak.pid)) signal(leak.pid, 'SIGTERM');

@@ -4,6 +4,15 @@ import { SETUP_ENTRY, type Runner } from './runner';
 /** AVA gives this to a thread as its data, and to a child process as a message. */
 type WithOptions = { options?: { file?: unknown; environmentVariables?: object } } | null | undefined;
 
+interface WorkerEvent {
+  type: string;
+  title?: string;
+  skip?: boolean;
+  todo?: boolean;
+  err?: unknown;
+}
+
+const COMMAND = /[\\/]ava(?:[\\/]entrypoints[\\/]cli\.m?js)?$/;
 const WORKER = /[\\/]ava[\\/]lib[\\/]worker[\\/]/;
 
 export const ava: Runner = {
@@ -28,11 +37,22 @@ export const ava: Runner = {
     },
   },
   watch(watcher) {
-    if (!WORKER.test(watcher.script)) return;
+    if (watcher.onlyFiles && COMMAND.test(watcher.script)) process.argv.push(...watcher.onlyFiles);
+    // A thread does not know its script yet.
+    if (!WORKER.test(watcher.script) && !(watcher.workerData as WithOptions)?.options?.file) return;
+    let file = '';
     const note = (data: WithOptions): void => {
-      if (typeof data?.options?.file === 'string') watcher.fileStarts(data.options.file);
+      if (typeof data?.options?.file === 'string') watcher.fileStarts((file = data.options.file));
     };
     note(watcher.workerData as WithOptions);
     watcher.onEvent((name, [message]) => name === 'message' && note((message as { ava?: WithOptions })?.ava));
+    watcher.onSend((message) => {
+      const { type, title, skip, todo, err: error } = { ...(message as { ava?: WorkerEvent })?.ava };
+      const titles = title === undefined ? [] : [title];
+      if (type === 'test-passed' || type === 'test-failed')
+        watcher.testEnds({ file, titles, status: type === 'test-passed' ? 'passed' : 'failed', error });
+      else if (type === 'selected-test' && (skip || todo)) watcher.testEnds({ file, titles, status: 'skipped' });
+      else if (error) watcher.testEnds({ file, titles, status: 'failed', error, isGroup: true });
+    });
   },
 };

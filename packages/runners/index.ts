@@ -10,12 +10,13 @@ import type { Runner } from './runner';
 import { tap } from './tap';
 import { vitest } from './vitest';
 
-export { SETUP_ENTRY, type Configured, type Runner, type Setup, type Watcher } from './runner';
+export { SETUP_ENTRY, type Configured, type Runner, type Setup, type TestResult, type Watcher } from './runner';
+export { TASK_RUNNER, WITHOUT_REPLAY } from './task-runners';
 
 export const RUNNERS: Runner[] = [vitest, jest, reactScripts, mocha, nodeTest, ava, tap, playwright, bun, jasmine];
 
 /** Any runner may compile or measure with these tools. */
-const TOOL_VARIABLES = /^(?:NYC|C8|TS_NODE|TSX|NODE_PRELOAD|NODE_CHANNEL)_\w+$/;
+const TOOL_VARIABLES = /^(?:NYC|C8|TS_NODE|TSX|NODE_PRELOAD|NODE_CHANNEL|TURBO|NX)_\w+$/;
 const TOOL_PACKAGES =
   /^(?:@?(?:rolldown|babel|swc|esbuild(?:-kit)?)(?:[/-].*)?|tsx|ts-node|typescript|c8|nyc|process-on-spawn|foreground-child|signal-exit)$/;
 

@@ -1,5 +1,14 @@
 import { SETUP_ENTRY, type Runner } from './runner';
 
+/** A test or a hook. */
+interface Runnable {
+  file?: string;
+  parent?: Runnable;
+  titlePath(): string[];
+}
+
+const STATUSES = { pass: 'passed', fail: 'failed', pending: 'skipped' } as const;
+
 export const mocha: Runner = {
   name: 'mocha',
   command: /\b_?mocha\b/,
@@ -20,9 +29,31 @@ export const mocha: Runner = {
   sharesProcess: true,
   watch(watcher) {
     if (!watcher.script.includes('mocha')) return;
-    watcher.onEvent((name, [, file]) => {
-      if ((name === 'pre-require' || name === 'post-require') && typeof file === 'string')
-        watcher.fileStarts(file, true);
+    const { onlyFiles } = watcher;
+    watcher.onEvent((name, [first, second], emitter) => {
+      if ((name === 'pre-require' || name === 'post-require') && typeof second === 'string')
+        watcher.fileStarts(second, true);
+      const status = STATUSES[name as keyof typeof STATUSES];
+      // In parallel mode, another class repeats the events of each worker's runner.
+      if (!Object.hasOwn(STATUSES, String(name)) || emitter.constructor.name !== 'Runner') return;
+      const test = first as Runnable;
+      watcher.testEnds({ file: test.file ?? test.parent?.file ?? '', titles: test.titlePath(), status, error: second });
+    });
+    if (!onlyFiles) return;
+    // Files on the command line would only be added to those of the config.
+    watcher.onLoad<{ prototype: object }>(/[\\/]mocha[\\/]lib[\\/]mocha\.c?js$/, ({ prototype }) => {
+      // Any other file may hold hooks for all the tests.
+      const isTest = (file: string): boolean => /[._-](?:test|spec)\.\w+$/.test(file);
+      const isNeeded = (file: string): boolean => onlyFiles.includes(file) || !isTest(file);
+      const lists = new WeakMap<object, string[]>();
+      Object.defineProperty(prototype, 'files', {
+        get() {
+          return lists.get(this);
+        },
+        set(files: string[]) {
+          lists.set(this, files.filter(isNeeded));
+        },
+      });
     });
   },
 };

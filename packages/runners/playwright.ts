@@ -1,4 +1,4 @@
-import { SETUP_ENTRY, type Runner } from './runner';
+import { SETUP_ENTRY, type Runner, type Watcher } from './runner';
 
 export const playwright: Runner = {
   name: 'Playwright Test',
@@ -15,4 +15,54 @@ export const playwright: Runner = {
     inWorker: 'TEST_WORKER_INDEX',
     ordinary: { names: /^(?:FORCE_COLOR|DEBUG_COLORS|BROWSERSLIST_IGNORE_OLD_DATA)$/, sign: 'PLAYWRIGHT_TEST' },
   },
+  watch(watcher) {
+    if (!/[\\/]@?playwright(?:[\\/]|$)/.test(watcher.script)) return;
+    if (process.argv[2] === 'test') {
+      Reporter.watcher = watcher;
+      // Playwright adds this reporter to those of the config.
+      process.env.PW_TEST_REPORTER ??= __filename;
+      if (watcher.onlyFiles) process.argv.push('--pass-with-no-tests', ...watcher.onlyFiles);
+    }
+    watcher.onEvent((name, [message]) => {
+      const call =
+        name === 'message'
+          ? (message as { params?: { method?: string; params: { file: string } } })?.params
+          : undefined;
+      if (call?.method === 'runTestGroup') watcher.fileStarts(call.params.file);
+    });
+  },
 };
+
+interface Test {
+  location: { file: string };
+  results: { error?: unknown }[];
+  /** The root, the project and the file come first. */
+  titlePath(): string[];
+  outcome(): string;
+}
+
+export default class Reporter {
+  static watcher: Watcher | undefined;
+  private tests: Test[] = [];
+
+  printsToStdio(): boolean {
+    return false;
+  }
+
+  onBegin(_config: unknown, suite: { allTests(): Test[] }): void {
+    this.tests = suite.allTests();
+  }
+
+  onEnd(): void {
+    for (const test of this.tests) {
+      const status = test.outcome() === 'skipped' ? 'skipped' : test.outcome() === 'unexpected' ? 'failed' : 'passed';
+      const { file } = test.location;
+      Reporter.watcher?.testEnds({
+        file,
+        titles: test.titlePath().slice(3),
+        status,
+        error: test.results.at(-1)?.error,
+      });
+    }
+  }
+}

@@ -15,6 +15,8 @@ export interface Runner {
   sharesProcess?: boolean;
   /** A test sees a copy of `process.env`, so what it sets there does not reach a child that is given no `env`. */
   copiesEnv?: boolean;
+  /** The programs that it starts as daemons, which are meant to outlive it. */
+  daemons?: string[];
   /** Runs at the start of each Node process and thread of a traced run, and reports what this runner does in it. */
   watch?(watcher: Watcher): void;
 }
@@ -82,6 +84,17 @@ export interface Configured {
   copied?: RegExp;
 }
 
+export interface TestResult {
+  file: string;
+  /** The titles of the groups around it, and then its own. It is empty for a file as a whole. */
+  titles: string[];
+  status: 'passed' | 'failed' | 'skipped';
+  /** An error, or its message. */
+  error?: unknown;
+  /** It is a file or a group that failed by itself, which the runner does not count as a test. */
+  isGroup?: boolean;
+}
+
 /** What the tracer offers to `Runner.watch`. */
 export interface Watcher {
   /** The file that this process or thread was started with. */
@@ -90,6 +103,13 @@ export interface Watcher {
   workerData: unknown;
   /** A test file is about to run here. With `isOneOfMany`, other files are loaded here before any test runs. */
   fileStarts(file: string, isOneOfMany?: boolean): void;
+  testEnds(result: TestResult): void;
+  /** The absolute paths of the only test files that need to run. Running others too is harmless. */
+  onlyFiles: string[] | undefined;
+  /** Calls the listener with the exports of each CommonJS file whose path matches. It may return others in their place. */
+  onLoad<Exports>(path: RegExp, listener: (exports: Exports) => Exports | void): void;
+  /** Calls the listener with each message that this process or thread sends to its parent. */
+  onSend(listener: (message: unknown) => void): void;
   /** Calls the listener for each event of each EventEmitter. */
   onEvent(listener: (name: unknown, args: unknown[], emitter: object) => void): void;
   /** Calls the listener with the runner's globals, whenever it compiles one of the project's files itself. */

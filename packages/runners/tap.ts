@@ -1,5 +1,12 @@
 import { SETUP_ENTRY, type Runner } from './runner';
 
+interface Assertion {
+  fullname: string;
+  ok: boolean;
+  skip: unknown;
+  todo: unknown;
+}
+
 const NODE_ARG = `--import=${SETUP_ENTRY}`;
 
 export const tap: Runner = {
@@ -17,7 +24,18 @@ export const tap: Runner = {
     own: /^(?:TAP(?:_\w+)?|_TAPJS_\w+)$/,
     ordinary: { names: /^(?:(?:FORCE|NO)_COLOR|NODE_OPTIONS)$/, sign: 'TAP_CHILD_ID' },
   },
-  watch({ script, isMainThread, fileStarts }) {
-    if (isMainThread && script && process.env.TAP_CHILD_ID) fileStarts(script);
+  watch(watcher) {
+    const { script: file, isMainThread, onlyFiles } = watcher;
+    if (!isMainThread || !file || !process.env.TAP_CHILD_ID) return;
+    if (onlyFiles && !onlyFiles.includes(file)) process.exit(0);
+    watcher.fileStarts(file);
+    // tap counts assertions. Its root parser is told of every one.
+    watcher.onEvent((name, [data], emitter) => {
+      if (name !== 'result' || Reflect.get(emitter, 'name') !== 'TAP' || !('parent' in emitter) || 'parser' in emitter)
+        return;
+      const { fullname, ok, skip, todo } = data as Assertion;
+      const status = skip || todo ? 'skipped' : ok ? 'passed' : 'failed';
+      watcher.testEnds({ file, titles: [fullname.replace(/^TAP > /, '')], status });
+    });
   },
 };

@@ -1,10 +1,22 @@
-import { SETUP_ENTRY, type Runner } from './runner';
+import { SETUP_ENTRY, type Runner, type Watcher } from './runner';
 
 /** What vitest keeps in a global of each worker. */
 interface WorkerState {
   filepath?: string;
+  current?: Task;
   config?: { env?: object; root?: string };
 }
+
+/** A file, a group of tests or a test. */
+interface Task {
+  name: string;
+  file?: Task;
+  filepath?: string;
+  tasks?: Task[];
+  result?: { state?: string; errors?: unknown[] };
+}
+
+const COMMAND = /[\\/]vitest(?:\.mjs)?$/;
 
 const stateIn = (globals: object): WorkerState | undefined => Reflect.get(globals, '__vitest_worker__');
 
@@ -46,9 +58,35 @@ export const vitest: Runner = {
       return config && { given: Object.keys({ ...config.env }), configFolder: config.root ?? '.', copied: /^VITE_/ };
     },
   },
-  watch: (watcher) =>
+  watch(watcher) {
+    if (watcher.onlyFiles && COMMAND.test(watcher.script)) process.argv.push(...watcher.onlyFiles);
+    const followed = new WeakSet<WorkerState>();
     watcher.onCompile((globals) => {
-      const file = stateIn(globals)?.filepath;
-      if (file !== undefined) watcher.fileStarts(file);
-    }),
+      const state = stateIn(globals);
+      if (state?.filepath === undefined) return;
+      watcher.fileStarts(state.filepath);
+      if (!followed.has(state)) followFiles(state, watcher);
+      followed.add(state);
+    });
+  },
 };
+
+/** A reporter on the command line would replace those of the config, so results are read when a worker leaves a file. */
+function followFiles(state: WorkerState, watcher: Watcher): void {
+  let { current } = state;
+  const fileOf = (task: Task | undefined): Task | undefined => task?.file ?? task;
+  const report = (file: string, { tasks, result }: Task, titles: string[]): void => {
+    const status = result?.state === 'pass' ? 'passed' : result?.state === 'fail' ? 'failed' : 'skipped';
+    const error = result?.errors?.[0];
+    if (!tasks || error) watcher.testEnds({ file, titles, status, error, isGroup: !!tasks });
+    for (const task of tasks ?? []) report(file, task, [...titles, task.name]);
+  };
+  Object.defineProperty(state, 'current', {
+    get: () => current,
+    set(next: Task | undefined) {
+      const file = fileOf(current);
+      if (file?.filepath !== undefined && file !== fileOf(next)) report(file.filepath, file, []);
+      current = next;
+    },
+  });
+}

@@ -74,9 +74,20 @@ export function startCommand(
       new Worker(WAIT_IN_THREAD, { eval: true, workerData, execArgv: [] }).on('message', end).on('error', reject);
     }
   });
-  const isCommand = (row: { pid: number; parent: number; commandLine(): string }): boolean =>
-    row.parent === process.pid && !helpers.includes(row.pid) && !row.commandLine().includes(CLEANUP_HELPER);
-  return { exit, pid: () => (hasEnded ? undefined : (pid ??= systemTable().list().find(isCommand)?.pid)) };
+  const find = (): number | undefined => {
+    const rows = systemTable().list();
+    const child = rows.find(
+      (row) => row.parent === process.pid && !helpers.includes(row.pid) && !row.commandLine().includes(CLEANUP_HELPER),
+    );
+    const isWrapped = child && isFence({ parent: child.parent, commandLine: child.commandLine() });
+    return isWrapped ? rows.find(({ parent }) => parent === child.pid)?.pid : child?.pid;
+  };
+  return { exit, pid: () => (hasEnded ? undefined : (pid ??= find())) };
+}
+
+/** Whether a process is the bubblewrap that this one started. It only waits for the command, which is its child. */
+export function isFence({ parent, commandLine }: { parent: number; commandLine: string }): boolean {
+  return parent === process.pid && commandLine.includes('bwrap --dev-bind / / --setenv SPAWN_RATCHET_FENCE');
 }
 
 export function exitBy(signal: string | null | undefined): Exit {

@@ -4,20 +4,26 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { cannot, PACKAGE_ROOT } from '../io';
-import { MARKER } from '../processes';
+import { MARKER, systemTable, type ProcessRow } from '../processes';
+import { WITHOUT_REPLAY } from '../runners';
 import { checksumOf } from './preload/checksum';
 import type { Settings, TraceRecord } from './preload/records';
 import { flagFor, INTACT_FILE, PROCESS_FILE, RECORD_FILE, withFlag, withFlagInLine } from './preload/traced-process';
+import { shimsFor } from './shims';
 
 const PRELOAD = 'packages/tracer/preload';
 
-export interface RecordingOptions {
+export interface RecordingOptions extends Pick<
+  Settings,
+  'standIns' | 'denied' | 'boxVariables' | 'missingNames' | 'onlyFiles' | 'recordsErrors'
+> {
   /** The project, or the repository around it. */
   root: string;
   env: NodeJS.ProcessEnv;
   spawns?: Pick<NonNullable<Settings['spawns']>, 'boxNames' | 'pinned' | 'refused' | 'required'>;
   connections?: boolean;
-  standIns?: string;
+  /** Where to make the run's folder, if not in the temp folder. */
+  parent?: string;
 }
 
 /** What a run recorded. Equal records are counted, so memory does not grow with the number of spawns. */
@@ -32,7 +38,7 @@ export class Recording {
   private readonly flag: string;
 
   constructor(private readonly options: RecordingOptions) {
-    const { root, env, spawns, standIns, connections = false } = options;
+    const { root, env, spawns, connections = false, parent = tmpdir(), ...asked } = options;
     const salt = randomInt(2 ** 31);
     const checksums = Object.fromEntries(
       Object.entries(env).map(([name, value = '']) => [name, checksumOf(value, salt)]),
@@ -40,21 +46,23 @@ export class Recording {
     const settings: Settings = {
       root: `${root.replaceAll('\\', '/').replace(/\/$/, '')}/`,
       outerBoxes: env[MARKER]?.split(',') ?? [],
-      spawns: spawns && { ...spawns, checksums, salt, shellParser: require.resolve('unbash') },
-      standIns,
+      spawns: spawns && { ...spawns, checksums, salt },
+      shellParser: require.resolve('unbash'),
+      ...asked,
       recordsConnections: connections,
       recordsProcesses: process.platform === 'win32',
     };
-    this.folder = makeFolder(settings);
+    this.folder = makeFolder(settings, parent, env.PATH);
     this.flag = flagFor(join(this.folder, PRELOAD, 'start.js'));
   }
 
   /** The command and the environment with which a run is recorded. */
   wrap(command: string[]): { command: string[]; env: NodeJS.ProcessEnv } {
     const { env } = this.options;
+    const shims = process.platform !== 'win32' && env.PATH ? { PATH: `${this.folder}/bin:${env.PATH}` } : {};
     return {
       command: withFlagInLine(this.flag, command),
-      env: { ...env, NODE_OPTIONS: withFlag(this.flag, env.NODE_OPTIONS) },
+      env: { ...env, ...WITHOUT_REPLAY, ...shims, NODE_OPTIONS: withFlag(this.flag, env.NODE_OPTIONS) },
     };
   }
 
@@ -77,13 +85,23 @@ export class Recording {
   remove(): void {
     fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
   }
+
+  /** For a run whose daemons live on. One that still has our flag could not start Node if the flag's file were gone. */
+  removeAllButEntries(): void {
+    const hasFlag = ({ environment }: ProcessRow): boolean => environment.some((pair) => pair.includes(this.folder));
+    const mayBeNeeded = process.platform === 'win32' || systemTable().list().some(hasFlag);
+    this.remove();
+    if (!mayBeNeeded) return;
+    fs.mkdirSync(join(this.folder, PRELOAD), { recursive: true });
+    for (const name of ['start.js', 'start-in-test.js']) fs.writeFileSync(join(this.folder, PRELOAD, name), '');
+  }
 }
 
 /** A child may run as another user, and would not start if it could not read the preload. */
-function makeFolder(settings: Settings): string {
+function makeFolder(settings: Settings, parent: string, path: string | undefined): string {
   let folder: string | undefined;
   try {
-    folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'spawn-ratchet-trace-')));
+    folder = fs.realpathSync(fs.mkdtempSync(join(parent, 'spawn-ratchet-trace-')));
     const source = join(PACKAGE_ROOT, 'dist');
     const scripts = [PRELOAD, 'packages/runners'].flatMap((part) =>
       fs.readdirSync(join(source, part)).flatMap((name) => (name.endsWith('.js') ? join(part, name) : [])),
@@ -92,11 +110,12 @@ function makeFolder(settings: Settings): string {
       ...scripts.map((name): [string, Buffer, number] => [name, fs.readFileSync(join(source, name)), 0o644]),
       ['package.json', '{ "type": "commonjs" }', 0o644],
       ['settings.json', JSON.stringify(settings), 0o644],
+      ...shimsFor(folder, flagFor(join(folder, PRELOAD, 'start.js')), path),
       [RECORD_FILE, '', 0o622],
       [PROCESS_FILE, '', 0o622],
       [INTACT_FILE, '', 0o600],
     ];
-    for (const each of ['', 'out', 'packages', 'packages/tracer', PRELOAD, 'packages/runners']) {
+    for (const each of ['', 'out', 'bin', 'packages', 'packages/tracer', PRELOAD, 'packages/runners']) {
       fs.mkdirSync(join(folder, each), { recursive: true });
       fs.chmodSync(join(folder, each), 0o711);
     }
@@ -107,6 +126,6 @@ function makeFolder(settings: Settings): string {
     return folder;
   } catch (error) {
     if (folder) fs.rmSync(folder, { recursive: true, force: true });
-    throw cannot('write', tmpdir(), error);
+    throw cannot('write', parent, error);
   }
 }

@@ -5,6 +5,7 @@ import type { JudgedSite } from '../pending';
 import type { Records } from './recording';
 import { excuserFor, type Subject } from './runtime-allow';
 import { SourceLines, type SourceLine } from './source-lines';
+import { testCountsIn, unseenTestsIn, type TestCounts } from './test-results';
 
 export type SpawnStatus = JudgedSite['status'] | 'builder' | 'unseen';
 
@@ -36,9 +37,9 @@ export interface Trace {
   machinePrograms: string[];
   /** Packages that started a process for the project, and are not in the catalogue. */
   unknownSpawners: string[];
-  /** Whether a Node process that may have run tests was watched. */
-  wasWatched: boolean;
-  isCutShort: boolean;
+  testCounts: TestCounts;
+  /** Why the record cannot speak for all the tests. */
+  unseen: string | undefined;
 }
 
 interface Static {
@@ -80,6 +81,10 @@ export function traceOf(records: Records, { root, config, sites }: Static): Trac
       return { ...place, program, alsoRuns, count, boxed, status, tests: test ? [lines.pathOf(test)] : [], variables };
     });
 
+  // A library that spawns from a queue has no frame of the project's on the stack by then.
+  const spawningLater = new Set(
+    spawnRecords.map(({ record }) => (record.frames.length === 0 ? record.library : undefined)),
+  );
   const isExcused = excuserFor(config.runtime.allow);
   const spawns = merged(rows).map((spawn): TracedSpawn =>
     !spawn.boxed && programsOf(spawn).every((program) => isExcused({ ...subjectOf(spawn), program }))
@@ -89,13 +94,13 @@ export function traceOf(records: Records, { root, config, sites }: Static): Trac
   return {
     spawns,
     tests: testsIn(records, lines),
-    neverRan: sites.filter((site) => site.kind === 'call' && site.status === 'pending' && !ran.has(site)),
+    neverRan: sites.filter(
+      (site) => site.kind === 'call' && site.status === 'pending' && !ran.has(site) && !spawningLater.has(site.module),
+    ),
     machinePrograms: sorted(spawnRecords.flatMap(({ record }) => record.fromMachine)),
     unknownSpawners: sorted([...unknownSpawners]),
-    wasWatched: records.counted.some(
-      ({ record }) => record.type === 'test' || (record.type === 'process' && record.mayRunTests),
-    ),
-    isCutShort: records.isCutShort,
+    testCounts: testCountsIn(records),
+    unseen: unseenTestsIn(records, true),
   };
 }
 

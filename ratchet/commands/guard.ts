@@ -3,16 +3,12 @@ import { guardedRun, type GuardOptions } from '../../packages/guard';
 import { count, InputError } from '../../packages/io';
 import { findIsolation, networkNamespace, relay, runIsolated } from '../../packages/isolation';
 import { inheritedStdio } from '../../packages/supervisor';
-import { findingsOf } from '../reporters/guard';
+import { showGuarded } from '../reporters/guard';
 import type { CommandContext } from '../terminal/command';
-import { section } from '../terminal/sections';
 
 /** With any isolation, `guard` starts itself again behind it, and the inner one watches the run. */
-export async function guard(
-  { cwd, terminal }: CommandContext,
-  command: string[],
-  options: GuardOptions,
-): Promise<number> {
+export async function guard(context: CommandContext, command: string[], options: GuardOptions): Promise<number> {
+  const { cwd, terminal } = context;
   const stdio = inheritedStdio();
   const project = configAround(cwd);
   const args = innerArguments(options, command);
@@ -36,13 +32,7 @@ export async function guard(
   const onStart = (mode: string): void => terminal.note(`ratchet guard: ${mode}`);
   const job = { ...project, cwd, command, stdio: stdio.slice(0, options.inside?.signalPipe), onStart };
   const evidence = await guardedRun(job, options);
-  const { ending, warnings } = evidence;
-  const findings = findingsOf(evidence, options.timeout);
-  for (const { title, rows, remedy } of warnings) terminal.warn(rows ? section(title, rows, remedy) : title);
-  findings.forEach(terminal.error);
-  if (ending.exitCode === 0 && warnings.length + findings.length === 0)
-    terminal.note('ratchet guard: OK. The command passed, and nothing was found.');
-  return ending.exitCode || Number(findings.length > 0 || (!!options.strict && warnings.length > 0));
+  return showGuarded(evidence, options, context);
 }
 
 function assertCanBeHonoured({ container, engine, copy, keep, maxProcs }: GuardOptions, isOnCopy: boolean): void {
@@ -57,9 +47,10 @@ function assertCanBeHonoured({ container, engine, copy, keep, maxProcs }: GuardO
     );
 }
 
-function innerArguments({ hostile, strict, timeout, maxProcs = [] }: GuardOptions, command: string[]): string[] {
+function innerArguments({ hostile, strict, fence, timeout, maxProcs = [] }: GuardOptions, command: string[]): string[] {
   return [
     ...(hostile ? ['--hostile'] : []),
+    ...(fence === false ? ['--no-fence'] : []),
     ...(strict ? ['--strict'] : []),
     ...(timeout === undefined ? [] : [`--timeout=${timeout}`]),
     ...maxProcs.map(({ pattern, most }) => `--max-procs=${pattern.source}=${most}`),

@@ -39,10 +39,9 @@ export async function trace(context: CommandContext, command: string[], options:
     });
     const result = traceOf(await recording.read(), { root, config, sites });
     show(result, gapsIn(result, ending), options, root, context);
-    const isUnjudged = !result.wasWatched || result.isCutShort;
-    return ending.exitCode || (!options.strict ? 0 : isUnjudged ? 2 : Number(result.spawns.some(isLeak)));
+    return ending.exitCode || (!options.strict ? 0 : result.unseen ? 2 : Number(result.spawns.some(isLeak)));
   } finally {
-    recording.remove();
+    recording.removeAllButEntries();
   }
 }
 
@@ -56,16 +55,9 @@ function sitesAround(cwd: string, root: string): JudgedSite[] {
   );
 }
 
-function gapsIn({ wasWatched, isCutShort }: Pick<Trace, 'wasWatched' | 'isCutShort'>, ending?: Ending): string[] {
-  return [
-    !wasWatched &&
-      !isCutShort &&
-      'No Node process of the tests could be watched, so nothing is known. Bun and Deno cannot be traced, and a script that sets NODE_OPTIONS must keep its value: NODE_OPTIONS="$NODE_OPTIONS --flag".',
-    isCutShort &&
-      'The record was cut short, so spawns may be missing. Check that the temp folder has room, and that no test empties it.',
-    !!ending?.exitCode &&
-      `The command ${ending.signal ? `was ended by ${ending.signal}` : `failed with exit code ${ending.exitCode}`}, so some tests may not have run.`,
-  ].filter((gap) => gap !== false);
+function gapsIn({ unseen }: Trace, { exitCode, signal }: Ending): string[] {
+  const how = signal ? `was ended by ${signal}` : `failed with exit code ${exitCode}`;
+  return [...(unseen ? [unseen] : []), ...(exitCode ? [`The command ${how}, so some tests may not have run.`] : [])];
 }
 
 function show(
@@ -80,6 +72,7 @@ function show(
     version: 1,
     spawns: result.spawns,
     unboxedTests: result.tests.filter(({ boxed }) => !boxed).map(({ file }) => file),
+    tests: result.testCounts,
     incomplete: gaps,
   });
   if (output !== undefined) {

@@ -13,6 +13,7 @@ import {
 } from '../../packages/tracer';
 import { printableLines } from '../terminal/printable';
 import { section } from '../terminal/sections';
+import { describeCounts } from './test-counts';
 
 /** `gaps` are the reasons why the trace may be incomplete. With any, it is never called clean. */
 export function traceText(trace: Trace, gaps: string[], root: string, cwd: string): string {
@@ -75,6 +76,7 @@ export function traceText(trace: Trace, gaps: string[], root: string, cwd: strin
     ),
     runtimes.length > 0 ? 'The run started Bun or Deno. What those start cannot be seen.' : '',
     ...gaps,
+    describeCounts(trace.testCounts),
     `${count(all, 'spawn')}: ${boxed} boxed, ${all - boxed - leaks} pending, allowed or excused, ${leaks} unaccounted for. ${verdict}`,
   ];
   return `${printableLines(blocks.filter(Boolean).join('\n\n'))}\n`;

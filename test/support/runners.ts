@@ -61,7 +61,6 @@ export const RUNNERS = [
     test: "require('@playwright/test').test",
     args: [installed('@playwright/test/cli.js'), 'test'],
     setup: ['--config', 'playwright.setup.cjs'],
-    namesTests: false,
     // Its own stack traces lack the source map of a module that a running test loads.
     lineInLateModule: 6,
     mark: slow,

@@ -4,6 +4,7 @@ import type { ChildProcess } from 'node:child_process';
 import { realProcess } from '../../io';
 import { MARKER } from '../../processes';
 import { deletionsIn } from '../call-env';
+import { shellLineIn } from '../deny';
 import { dropInFor } from '../drop-ins';
 import { cleanExecArgv } from '../exec-argv';
 import { withInterceptor, type Interceptor, type Launch } from '../intercept';
@@ -76,7 +77,7 @@ function interceptorFor(box: Spawning, options: Options[], shown: Overlay): Inte
   const hasOwnTimeout = options.some(({ timeout }) => timeout !== undefined);
   return (launch, start, child) => {
     const state = box.state();
-    state.assertMayRun(launch.file);
+    state.assertMayRun(launch.file, shellLineIn(launch.args));
     const boxed = isGiven(launch, shown)
       ? launch
       : withEnvironment(launch, (env) => box.environment({ ...deletions, ...env }));

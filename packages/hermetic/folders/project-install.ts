@@ -5,6 +5,9 @@ import { projectFolders, readText, realHome, writeText } from './files';
 
 const { dirname, join } = realPaths;
 
+/** Each test process pays for this search. */
+const MOST_FOLDERS = 150;
+
 /** Writes what that needs into a box's home, and gives the variables. A box with cold caches keeps its empty store. */
 export function protectProjectInstall(home: string, isCold: boolean, parent: Overlay): Overlay {
   const folders = projectFolders().filter((folder) => fs.existsSync(join(folder, 'package.json')));
@@ -14,9 +17,9 @@ export function protectProjectInstall(home: string, isCold: boolean, parent: Ove
   if (projectFolders().some((folder) => readText(join(folder, '.npmrc')).includes('verify-deps-before-run')))
     variables.npm_config_verify_deps_before_run = 'false';
 
-  const versionedStore = /^\s*"?storeDir"?: ["']?(.+?)["']?,?\r?$/m.exec(textOf('node_modules/.modules.yaml'))?.[1];
-  if (versionedStore && !isCold) {
-    variables.pnpm_config_store_dir = dirname(versionedStore.replaceAll('\\\\', '\\'));
+  const store = isCold ? undefined : pnpmStoreOf(folders);
+  if (store) {
+    variables.pnpm_config_store_dir = store;
     // pnpm 10 does not read that variable.
     writeText(join(home, '.config/pnpm/rc'), `store-dir=${variables.pnpm_config_store_dir}\n`);
   }
@@ -29,4 +32,27 @@ export function protectProjectInstall(home: string, isCold: boolean, parent: Ove
       variables.YARN_GLOBAL_FOLDER = parent.YARN_GLOBAL_FOLDER ?? join(data, 'berry');
   }
   return variables;
+}
+
+/** The store of the project's install, or else that of an example or a fixture inside it, which a test may install again. */
+export function pnpmStoreOf(packageFolders: string[]): string | undefined {
+  const queue = [...packageFolders];
+  for (const folder of queue) {
+    const state = readText(join(folder, 'node_modules/.modules.yaml'));
+    const versioned = /^\s*"?storeDir"?: ["']?(.+?)["']?,?\r?$/m.exec(state)?.[1];
+    if (versioned) return dirname(versioned.replaceAll('\\\\', '\\'));
+    if (queue.length < MOST_FOLDERS) queue.push(...subfoldersOf(folder).slice(0, MOST_FOLDERS));
+  }
+  return undefined;
+}
+
+function subfoldersOf(folder: string): string[] {
+  try {
+    return fs
+      .readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => entry.isDirectory() && !/^(?:\.|(?:node_modules|src|lib|dist|build|docs)$)/.test(entry.name))
+      .map(({ name }) => join(folder, name));
+  } catch {
+    return [];
+  }
 }

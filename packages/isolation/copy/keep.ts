@@ -1,7 +1,7 @@
-import { lstatSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Repository } from '../../git';
-import { cannot, isOutside, readIfPresent, realPath, relativePath, writeWhole } from '../../io';
+import { cannot, isOutside, realPath, relativePath, writeWhole } from '../../io';
 import { blobId } from '../../project';
 import type { Warn } from './copy';
 import { filesMatching } from './globs';
@@ -12,6 +12,8 @@ const BESIDE = '.from-run';
 export class KeptResults {
   /** The content that each matching file had in the copy. */
   private readonly before: Map<string, string>;
+  /** The same for the real tree, which has ignored files too. */
+  private readonly realBefore: Map<string, string>;
 
   constructor(
     private readonly copy: string,
@@ -19,7 +21,10 @@ export class KeptResults {
     private readonly globs: string[],
     private readonly warn: Warn,
   ) {
-    this.before = new Map(this.matches().map((file) => [file, blobId(readFileSync(join(copy, file)))]));
+    const contentsIn = (folder: string): Map<string, string> =>
+      new Map(this.matches(folder).map((file) => [file, blobId(readFileSync(join(folder, file)))]));
+    this.before = contentsIn(copy);
+    this.realBefore = contentsIn(repository.top);
   }
 
   /** Gives the number of files that came back, if any matched. */
@@ -30,26 +35,25 @@ export class KeptResults {
   }
 
   /** Only regular files come, and none through a link. */
-  private matches(): string[] {
+  private matches(folder = this.copy): string[] {
     if (this.globs.length === 0) return [];
     const { top, prefix } = this.repository;
     const staysIn = (root: string, file: string): boolean => {
       const path = relativePath(root, realPath(root, file));
       return !isOutside(path) && !path.split('/').includes('.git');
     };
-    return filesMatching(this.copy, prefix, this.globs, 'keep').filter(
-      (file) => lstatSync(join(this.copy, file)).isFile() && staysIn(this.copy, file) && staysIn(top, file),
+    return filesMatching(folder, prefix, this.globs, 'keep').filter(
+      (file) => lstatSync(join(folder, file)).isFile() && staysIn(folder, file) && staysIn(top, file),
     );
   }
 
   /** False for a file that the run left as it was. */
   private keep(file: string): boolean {
     const bytes = readFileSync(join(this.copy, file));
-    const before = this.before.get(file);
-    if (blobId(bytes) === before) return false;
+    if (blobId(bytes) === this.before.get(file)) return false;
     const path = join(this.repository.top, file);
-    const current = before === undefined ? undefined : readIfPresent(path);
-    const wasEdited = current !== undefined && blobId(current) !== before;
+    const current = existsSync(path) ? readFileSync(path) : undefined;
+    const wasEdited = current !== undefined && blobId(current) !== this.realBefore.get(file);
     if (wasEdited) this.warn(`${file} was saved during the run, so the run's version is in ${file}${BESIDE}.`);
     try {
       mkdirSync(dirname(path), { recursive: true });

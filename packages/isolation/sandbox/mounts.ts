@@ -1,10 +1,11 @@
 // What a sandbox sees of this machine.
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { homedir, tmpdir, userInfo } from 'node:os';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Overlay } from '../../hermetic';
-import { foldersUpFrom, InputError, isOutside, relativePath } from '../../io';
+import { foldersUpFrom, InputError } from '../../io';
 import type { Copy } from '../copy/copy';
+import { isIn, realFolders, realHomes } from '../places';
 import { toolchainPaths } from './toolchain-paths';
 
 export interface Mounts {
@@ -21,7 +22,7 @@ const PRIVATE_FOLDERS = ['/tmp', '/var/tmp', '/run'];
 
 /** `top` is where the copy will stand, and `scratch` a folder that the sandbox gets as it is. */
 export function mountsFor(top: string, copy: Copy, scratch: string, env: Overlay): Mounts {
-  const homes = realFolders([homedir(), accountHome()]);
+  const homes = realHomes();
   if (homes.includes(top))
     throw new InputError(
       'The repository is your home folder, which a sandbox hides. Nothing was run.',
@@ -60,22 +61,4 @@ function linkedPackagesIn(folder: string): string[] {
     const target = realpathSync(path);
     return /^.*?\/(?:node_modules|store\/v\d+\/links)(?=\/)/.exec(target)?.[0] ?? target;
   });
-}
-
-function accountHome(): string | undefined {
-  try {
-    return userInfo().homedir;
-  } catch {
-    // A container's user may have no account.
-    return undefined;
-  }
-}
-
-function realFolders(paths: (string | undefined)[]): string[] {
-  const real = paths.flatMap((path) => (path && existsSync(path) ? realpathSync(path) : []));
-  return [...new Set(real)].filter((path) => path !== '/');
-}
-
-export function isIn(folder: string, path: string): boolean {
-  return !isOutside(relativePath(folder, path));
 }

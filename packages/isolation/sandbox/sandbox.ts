@@ -19,9 +19,10 @@ import { findProgram } from '../../supervisor';
 import type { IsolatedRun } from '../isolated-run';
 import { networkNamespace } from '../offline';
 import { OWN_CLI, ownFiles } from '../own-files';
+import { isIn } from '../places';
 import { identityOf, processNamespace } from '../proofs';
 import { relay } from '../relay';
-import { isIn, mountsFor, type Mounts } from './mounts';
+import { mountsFor, type Mounts } from './mounts';
 
 const NAMESPACES = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--die-with-parent', '--cap-drop', 'ALL'];
 const READ_ONLY_HOST = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];

@@ -28,15 +28,21 @@ export function weakerPolicies(config: Config, olds: Config[]): PolicyChange[] {
       : []),
     ...runtime.allow
       .filter((entry) => olds.some((old) => !old.runtime.allow.some((earlier) => covers(earlier, entry))))
-      .map(({ line, files = [], program, address, reason }) => {
-        const selectors = [...files, program, address].filter(Boolean).join(', ');
+      .map(({ line, files = [], program, address, variable, path, reason }) => {
+        const selectors = [...files, program, address, variable, path].filter(Boolean).join(', ');
         return { line, cause: `A new or wider "runtime.allow" entry, for ${selectors}: ${reason}` };
       }),
   ];
 }
 
 function covers(earlier: RuntimeAllowance, entry: RuntimeAllowance): boolean {
-  const { program = entry.program, address = entry.address, files } = earlier;
+  const { program = entry.program, address = entry.address, variable = entry.variable, files } = earlier;
   const coversFiles = !files || (entry.files?.every(coverageBy(files)) ?? false);
-  return program === entry.program && address === entry.address && coversFiles;
+  return (
+    program === entry.program &&
+    address === entry.address &&
+    variable === entry.variable &&
+    earlier.path === entry.path &&
+    coversFiles
+  );
 }

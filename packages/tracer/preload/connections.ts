@@ -1,4 +1,4 @@
-// Under `guard --offline`, records each connection that fails for want of a network.
+// Records each connection that works, and each that fails for want of a server or a network.
 import type * as Events from 'node:events';
 import type * as Net from 'node:net';
 import { Origins } from './origin';
@@ -24,7 +24,7 @@ export function watchConnections(traced: TracedProcess): void {
       const here = port > 0 ? origins.here() : undefined;
       if (here) {
         const origin = (here.frames.length === 0 && fetchedFrom.get(`${host}:${port}`)) || here;
-        socket.once('connect', () => recordServed(port));
+        socket.once('connect', () => traced.record({ type: 'connected', host, port, ...origin }));
         // Unlike a listener for 'error', this leaves an unhandled error unhandled.
         socket.once(errorMonitor as unknown as string, ({ code = '' }: NodeJS.ErrnoException) => {
           if (NO_NETWORK.test(code)) traced.record({ type: 'refused', host, port, ...origin });

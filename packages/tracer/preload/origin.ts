@@ -31,6 +31,20 @@ export class Origins {
     return this.known.get(key);
   }
 
+  /** Where a variable is being read. Undefined for a read by Node, the builder or a runner. */
+  ofRead(): Origin | undefined {
+    const files = callSites().map((site) => site.getFileName() ?? '');
+    // A runner's `process.env` may be a proxy of its own around the real one.
+    const reader =
+      files.find((file) => file && !file.startsWith(OWN_CODE) && !/[\\/](?:jest-util|vitest)[\\/]/.test(file)) ??
+      'node:';
+    const library = PACKAGE.exec(reader)?.[1]?.replace('\\', '/');
+    if (reader.startsWith('node:') || BUILDER.test(reader) || runners().isRunnersPackage(library ?? ''))
+      return undefined;
+    const origin = this.here();
+    return origin?.frames[0] || (origin && library && this.traced.isInTest) ? { ...origin, library } : undefined;
+  }
+
   private originOf(sites: NodeJS.CallSite[]): Origin | undefined {
     const stack = sites
       .map((site) => frameOf(site.getFileName() ?? '', site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0))

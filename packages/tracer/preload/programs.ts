@@ -46,7 +46,7 @@ export class Programs {
     const onlyProgram = /^\s*([\w./-]+)(?:[ \t][^;&|\n`(]*)?$/.exec(line)?.[1];
     if (onlyProgram && !/^(?:cd|set|exec|export|ulimit|umask)$/.test(onlyProgram)) return [onlyProgram];
     try {
-      const { parse } = require(this.settings.spawns?.shellParser ?? '') as typeof Unbash;
+      const { parse } = require(this.settings.shellParser) as typeof Unbash;
       const programs = programsIn(parse(line).commands);
       return programs.length > 0 && !/`|[$<>]\(/.test(line) ? programs : [...programs, 'sh'];
     } catch {

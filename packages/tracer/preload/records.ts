@@ -6,6 +6,8 @@ export interface Settings {
   root: string;
   /** The boxes that the whole run is in. They make no spawn count as boxed. */
   outerBoxes: string[];
+  /** The path of the shell parser. */
+  shellParser: string;
   /** Absent if spawns are not recorded. */
   spawns?: {
     /** For each variable that the run started with, a 16-bit checksum, from which no value can be had back. */
@@ -13,8 +15,6 @@ export interface Settings {
     salt: number;
     /** The names that any box sets. */
     boxNames: string[];
-    /** The path of the shell parser. */
-    shellParser: string;
     /** NAME=value pairs that every box gives, so that a project loses nothing by setting them. */
     pinned?: string[];
     /** A call through the builder in one of these places throws, and starts nothing. */
@@ -24,6 +24,15 @@ export interface Settings {
   };
   /** The folder of stand-ins for denied programs, which each Node process puts first on PATH again. */
   standIns?: string;
+  /** The programs in "deny", and the file that lists the tries to start one. */
+  denied?: { programs: string[]; log: string };
+  /** The variables of the box that the whole run is in. A task runner may drop them, so Node processes put them back. */
+  boxVariables?: Record<string, string>;
+  /** Variables that the run does not have. A try to read one is recorded. */
+  missingNames?: string[];
+  onlyFiles?: string[];
+  /** The messages of failed tests are recorded too. They may hold anything. */
+  recordsErrors?: boolean;
   recordsConnections: boolean;
   recordsProcesses: boolean;
 }
@@ -65,13 +74,28 @@ export interface SpawnRecord extends Origin {
   refusedFor?: string[];
 }
 
+export interface ResultRecord {
+  type: 'result';
+  file: string;
+  /** Empty for a file as a whole. */
+  name: string;
+  status: 'passed' | 'failed' | 'skipped';
+  error?: string;
+  /** The runner does not count it as a test. */
+  isGroup?: boolean;
+}
+
 /** One line of the record file. */
 export type TraceRecord =
   | SpawnRecord
-  | { type: 'process'; mayRunTests: boolean }
+  | { type: 'process'; role: 'tests' | 'task runner' | 'other' }
+  /** Something that starts tests started Bun or Deno, which cannot be watched. */
+  | { type: 'runtime'; name: string }
+  | ResultRecord
+  | ({ type: 'read'; name: string } & Origin)
   | { type: 'test'; file: string; boxed: boolean }
-  | ({ type: 'refused'; host: string; port: number } & Origin)
-  /** A server listened there, or a connection to it worked. */
+  | ({ type: 'refused' | 'connected'; host: string; port: number } & Origin)
+  /** A server of the run listened there. */
   | { type: 'served'; port: number };
 
 /** One line of the process file, which only Windows needs. Without `program`, the process has ended. */

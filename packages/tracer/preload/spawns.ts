@@ -2,7 +2,7 @@ import { checksumOf } from './checksum';
 import { Origins } from './origin';
 import { Programs } from './programs';
 import type { Origin, Settings } from './records';
-import { flagFor, MARKER, runners, type TracedProcess } from './traced-process';
+import { flagFor, fs, MARKER, runners, type TracedProcess } from './traced-process';
 
 export interface Call {
   file: string;
@@ -38,6 +38,8 @@ export class Spawns {
     const origin = this.origins.here();
     if (!origin) return undefined;
     const isRunners = origin.frames.length === 0 && (!traced.isInTest || origin.isRunnerOnly);
+    if (!traced.isInTest) this.recordOtherRuntime(call);
+    this.refuseDenied(call);
     if (spawns && !isRunners) this.recordSpawn(call, origin, spawns);
     const isByTest = traced.isStartedByTest || (traced.isInTest && !isRunners);
     // Under Node's permission model a child could not read the preload.
@@ -45,6 +47,27 @@ export class Spawns {
     if (traced.isOver || isLockedDown || (isByTest && !spawns && !recordsConnections && !recordsProcesses))
       return undefined;
     return { flag: isByTest ? FLAG_IN_TEST : FLAG, isLauncher: !traced.isInTest };
+  }
+
+  /** A package script finds Bun in node_modules/.bin, ahead of our stand-in for it. */
+  private recordOtherRuntime({ file, args, line }: Call): void {
+    const words = line ?? [file, ...args].join(' ');
+    const [, name] = /(?:^|[\s;&|(/])(bun|deno) +(?:test\b|(?:run +)?(?:-\S+ +)*\S+\.[cm]?[jt]sx?\b)/.exec(words) ?? [];
+    if (name) this.traced.record({ type: 'runtime', name });
+  }
+
+  /** The stand-ins on PATH cannot stop a program that is named by its path. */
+  private refuseDenied(call: Call): void {
+    const { programs = [], log = '' } = { ...this.traced.settings.denied };
+    const words = [call.line, call.file, ...call.args].join(' ');
+    const named = programs.filter((program) => words.includes(`/${program}`));
+    if (named.length === 0) return;
+    const { program, alsoRuns = [] } = this.programs.of(call);
+    const denied = [program, ...alsoRuns].find((each) => named.includes(each));
+    if (denied === undefined) return;
+    fs.appendFileSync(log, `${denied}\n`);
+    const message = `spawn-ratchet: ${denied} must not run in tests, because it is in "deny".`;
+    throw Object.assign(new Error(message), { code: 'ERR_SPAWN_DENIED' });
   }
 
   private recordSpawn(call: Call, origin: Origin, settings: NonNullable<Settings['spawns']>): void {

@@ -1,13 +1,31 @@
 // Gives each runner's file the means to report what that runner does in this process.
 import type * as Events from 'node:events';
+import type Module from 'node:module';
 import type * as Vm from 'node:vm';
 import type * as Threads from 'node:worker_threads';
 import type { Watcher } from '../../runners';
 import { runners, type TracedProcess } from './traced-process';
 
-export function watchTests(traced: TracedProcess, { isMainThread, workerData }: typeof Threads): void {
+export function watchTests(traced: TracedProcess, { isMainThread, workerData, parentPort }: typeof Threads): void {
   const compileListeners: Parameters<Watcher['onCompile']>[0][] = [];
   const watcher: Watcher = {
+    onlyFiles: isMainThread ? traced.settings.onlyFiles : undefined,
+    testEnds({ file, titles, status, error, isGroup }) {
+      const message = traced.settings.recordsErrors && status === 'failed' ? messageOf(error) : undefined;
+      traced.record({
+        type: 'result',
+        file,
+        name: titles.join(' > '),
+        status,
+        error: message,
+        isGroup: isGroup || undefined,
+      });
+    },
+    onLoad,
+    onSend(listener) {
+      if (parentPort) parentPort.postMessage = calling(listener, parentPort.postMessage);
+      else if (process.send) process.send = calling(listener, process.send);
+    },
     script: process.argv[1] ?? '',
     isMainThread,
     workerData,
@@ -22,6 +40,26 @@ export function watchTests(traced: TracedProcess, { isMainThread, workerData }: 
   // A file that is known by now is all that this process runs.
   if (traced.test === undefined) watchCompiler(traced, (globals) => compileListeners.forEach((each) => each(globals)));
 }
+
+const LONGEST_ERROR = 500;
+
+function messageOf(error: unknown): string | undefined {
+  const message = typeof error === 'string' ? error : (error as { message?: unknown } | null | undefined)?.message;
+  return typeof message === 'string' ? message.slice(0, LONGEST_ERROR) : undefined;
+}
+
+function calling<Send extends (...args: never[]) => unknown>(listener: (message: unknown) => void, send: Send): Send {
+  return new Proxy(send, { apply: (original, self, args) => (listener(args[0]), Reflect.apply(original, self, args)) });
+}
+
+const onLoad: Watcher['onLoad'] = (path, listener) => {
+  const prototype = (require('node:module') as typeof Module).prototype as Module & { load(file: string): void };
+  const { load } = prototype;
+  prototype.load = function (this: Module, file) {
+    load.call(this, file);
+    if (path.test(file)) this.exports = listener(this.exports) ?? this.exports;
+  };
+};
 
 const onEvent: Watcher['onEvent'] = (listener) => {
   const { prototype } = (require('node:events') as typeof Events).EventEmitter;

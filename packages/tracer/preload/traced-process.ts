@@ -3,9 +3,28 @@ import type * as Runners from '../../runners';
 import type { Frame, ProcessEvent, Settings, TraceRecord } from './records';
 
 // Copied now, before a test can stub them.
-const { closeSync, constants, existsSync, openSync, readFileSync, realpathSync, unlinkSync, writeSync } =
-  require('node:fs') as typeof Fs;
-export const fs = { closeSync, constants, existsSync, openSync, readFileSync, realpathSync, unlinkSync, writeSync };
+const {
+  appendFileSync,
+  closeSync,
+  constants,
+  existsSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  unlinkSync,
+  writeSync,
+} = require('node:fs') as typeof Fs;
+export const fs = {
+  appendFileSync,
+  closeSync,
+  constants,
+  existsSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  unlinkSync,
+  writeSync,
+};
 
 /** Most processes that a test starts never need the table. */
 export const runners = (): typeof Runners => require('../../runners') as typeof Runners;
@@ -17,7 +36,9 @@ export const PROCESS_FILE = 'out/processes';
 export const INTACT_FILE = 'out/intact';
 
 /** The preload is copied to packages/tracer/preload in the run's folder. */
-const RUN_FOLDER = `${__dirname}/../../..`;
+const RUN_FOLDER = __dirname.slice(0, -'/packages/tracer/preload'.length);
+/** Scripts that stand before `node`, `bun` and `deno` on the PATH of whatever starts tests. */
+export const SHIMS = `${RUN_FOLDER}/bin`;
 const APPEND_IF_PRESENT = fs.constants.O_WRONLY | fs.constants.O_APPEND;
 
 /** One process or thread of a traced run: what it knows of the run, and how it adds to the record. */

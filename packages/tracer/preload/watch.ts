@@ -1,9 +1,10 @@
 import type * as ChildProcess from 'node:child_process';
 import type * as Threads from 'node:worker_threads';
 import type * as Connections from './connections';
+import type * as Missing from './missing-variables';
 import type * as Spawns from './spawns';
 import { watchTests } from './tests';
-import { flagFor, TracedProcess, withFlag, withFlagInLine } from './traced-process';
+import { flagFor, MARKER, runners, SHIMS, TracedProcess, withFlag, withFlagInLine } from './traced-process';
 
 type Env = Record<string, string | undefined>;
 
@@ -27,7 +28,12 @@ export function watch(entry: string, isStartedByTest: boolean): void {
   const threads = require('node:worker_threads') as typeof Threads;
   const traced = new TracedProcess(isStartedByTest || threads.getEnvironmentData(IN_TEST) === true);
   hideFlag(flagFor(entry));
-  if (threads.isMainThread) traced.record({ type: 'process', mayRunTests: mayRunTests() });
+  const { boxVariables = {}, missingNames } = traced.settings;
+  if (threads.isMainThread && !traced.isStartedByTest) {
+    traced.record({ type: 'process', role: roleOfProcess() });
+    if (process.env[MARKER] === undefined) for (const name in boxVariables) process.env[name] ??= boxVariables[name];
+  }
+  if (process.env.PATH?.includes(SHIMS)) process.env.PATH = process.env.PATH.replaceAll(`${SHIMS}:`, '');
   if (threads.isMainThread && traced.settings.standIns) putFirstOnPath(traced.settings.standIns);
   // A shell between two Node processes would hide the second.
   if (threads.isMainThread && traced.settings.recordsProcesses) traced.recordProcess(process.pid, process.execPath);
@@ -39,6 +45,8 @@ export function watch(entry: string, isStartedByTest: boolean): void {
   patchWorkers(threads, traced, flagFor(entry));
   if (!traced.isStartedByTest) watchTests(traced, threads);
   if (traced.settings.recordsConnections) (require('./connections') as typeof Connections).watchConnections(traced);
+  if (missingNames?.length)
+    (require('./missing-variables') as typeof Missing).watchMissingVariables(traced, missingNames);
   offerToBuilder(traced, beforeSpawn);
   (require('node:module') as typeof import('node:module')).syncBuiltinESMExports();
 }
@@ -46,11 +54,21 @@ export function watch(entry: string, isStartedByTest: boolean): void {
 /** Records a spawn. It gives the flag that the child needs, and whether a shell line may be given it too. */
 type BeforeSpawn = (call: Spawns.Call) => { flag: string; isLauncher: boolean } | undefined;
 
-/** A run in which no such process was watched says nothing about the tests. */
-function mayRunTests(): boolean {
+/** A run in which no process that may run tests was watched says nothing about the tests. */
+function roleOfProcess(): 'tests' | 'task runner' | 'other' {
   const script = process.argv[1] ?? '';
-  const isBesideTests = /^(?:(?:pre|post)test|build|lint)\b/.test(process.env.npm_lifecycle_event ?? '');
-  return !PACKAGE_MANAGER.test(script) && !BUILD_TOOL.test(script) && !isBesideTests;
+  const step = process.env.npm_lifecycle_event;
+  if (runners().TASK_RUNNER.test(script)) return 'task runner';
+  if (PACKAGE_MANAGER.test(script) || BUILD_TOOL.test(script) || /^(?:(?:pre|post)test|build|lint)\b/.test(step ?? ''))
+    return 'other';
+  // A package script may run any file of the project's before its tests.
+  return step === undefined || /node_modules|test|spec|e2e/i.test(script.replace(process.cwd(), ''))
+    ? 'tests'
+    : 'other';
+}
+
+function withShims(before: string): string {
+  return process.platform === 'win32' ? before : `${before}${SHIMS}:`;
 }
 
 /** A package script puts node_modules/.bin before it. */
@@ -80,7 +98,7 @@ function patchSpawns(beforeSpawn: BeforeSpawn, traced: TracedProcess): void {
       if (!needed) return Reflect.apply(spawn, child, [options]);
       const own = pairs.find((pair) => pair.startsWith('NODE_OPTIONS='));
       const envPairs = [
-        ...pairs.filter((pair) => pair !== own),
+        ...pairs.flatMap((pair) => (pair === own ? [] : needed.isLauncher ? pair.replace(/^PATH=/, withShims) : pair)),
         `NODE_OPTIONS=${withFlag(needed.flag, own?.slice('NODE_OPTIONS='.length))}`,
       ];
       const result: unknown = Reflect.apply(spawn, child, [
@@ -116,6 +134,7 @@ function patchSpawns(beforeSpawn: BeforeSpawn, traced: TracedProcess): void {
       });
       if (!needed) return Reflect.apply(original, self, given);
       env.NODE_OPTIONS = withFlag(needed.flag, env.NODE_OPTIONS);
+      if (needed.isLauncher) env.PATH &&= withShims('') + env.PATH;
       return Reflect.apply(original, self, Object.assign([...given], { [position]: { ...options, env } }));
     };
     Reflect.set(childProcess, name, new Proxy(childProcess[name] as () => unknown, { apply }));

@@ -2,8 +2,8 @@ import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { addEntry } from '../../../packages/migrate/setup/add-entry';
 import { RUNNERS as WIRINGS } from '../../../packages/runners';
-import { slow } from '../../support/full-suite';
 import { installed, withPackages } from '../../support/consumer';
+import { slow } from '../../support/full-suite';
 import { repositoryWith, run } from '../../support/project';
 import { RUNNERS, SETUP, suiteOf } from '../../support/runners';
 

@@ -25,7 +25,7 @@ test("runs the command in a box under the config's environment, with its stdio a
     project,
   );
   const child = JSON.parse(stdout);
-  expect([status, stderr]).toEqual([7, 'ratchet guard: hermetic box\ntyped\n']);
+  expect([status, stderr]).toEqual([7, expect.stringMatching(/^ratchet guard: hermetic box.*\ntyped\n/)]);
   expect([leaked(child), child.KEPT, existsSync(child.HOME)]).toEqual([[], 'yes', false]);
   expect(guard(['sh', '-c', 'kill -TERM $$']).status).toBe(143);
 });

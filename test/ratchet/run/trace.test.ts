@@ -25,7 +25,7 @@ describe.each(RUNNERS)('under $name', (runner) => {
       "process.env.ACME = 'a'; require('./src/git').version();\nhermetic.execSync('true');",
       { 'src/git.js': GIT },
     );
-    const tests = runner.namesTests === false ? [] : ['a.test.js', 'b.test.js'];
+    const tests = ['a.test.js', 'b.test.js'];
     const rows = (boxed) => [
       'a.test.js:6 true 1 true builder',
       'b.test.js:6 true 1 true builder',

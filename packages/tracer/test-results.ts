@@ -1,0 +1,70 @@
+// What a record says of the tests, and whether it can speak for them at all.
+import { groupBy } from '../io';
+import type { ResultRecord } from './preload/records';
+import type { Records } from './recording';
+import type { SourceLines } from './source-lines';
+
+export type TestStatus = ResultRecord['status'];
+
+/** All the tests of one name in one file. The status is the worst of theirs. */
+export interface TestOutcome {
+  file: string;
+  /** Empty for the file as a whole. */
+  name: string;
+  status: TestStatus;
+  passes: number;
+  error?: string;
+}
+
+export type TestCounts = Record<TestStatus, number>;
+
+const WORST_FIRST: TestStatus[] = ['failed', 'passed', 'skipped'];
+
+export function keyOfTest({ file, name }: Pick<TestOutcome, 'file' | 'name'>): string {
+  return `${file}\0${name}`;
+}
+
+export function outcomesIn(records: Records, lines: SourceLines): Map<string, TestOutcome> {
+  const results = resultsIn(records).map((result) => ({ ...result, file: lines.pathOf(result.file) }));
+  return new Map(
+    [...groupBy(results, keyOfTest)].map(([key, group]) => {
+      const { file, name, status, error } = WORST_FIRST.flatMap((each) =>
+        group.filter(({ status }) => status === each),
+      )[0]!;
+      return [key, { file, name, status, error, passes: countsOf(group).passed }];
+    }),
+  );
+}
+
+/** As the runners count them. */
+export function testCountsIn(records: Records): TestCounts {
+  return countsOf(resultsIn(records).filter(({ isGroup }) => !isGroup));
+}
+
+/** Why the tests of a run, or some of them, were not watched. `needsProcess` is for a verdict on what they started. */
+export function unseenTestsIn({ counted, isCutShort }: Records, needsProcess: boolean): string | undefined {
+  const records = counted.map(({ record }) => record);
+  const roles = new Set(records.flatMap((record) => (record.type === 'process' ? record.role : [])));
+  const hasTests = records.some(({ type }) => type === 'test' || type === 'result');
+  const runtime = records.find((record) => record.type === 'runtime');
+  if (isCutShort)
+    return 'The record was cut short, so part of the run is unknown. Check that the temp folder has room, and that no test empties it.';
+  if (needsProcess && runtime)
+    return `The command runs code under ${runtime.name}, which cannot be watched. Trace only the part that runs under Node, and box the rest with \`ratchet guard\`.`;
+  if (hasTests || roles.has('tests')) return undefined;
+  if (roles.has('task runner'))
+    return 'The task runner started no test that could be seen, so it may have replayed an earlier run. Turn its cache off, or name the test runner itself.';
+  return needsProcess
+    ? 'No Node process of the tests could be watched, so nothing is known. A script that starts Node by its full path must keep NODE_OPTIONS: NODE_OPTIONS="$NODE_OPTIONS --flag".'
+    : undefined;
+}
+
+function resultsIn({ counted }: Records): (ResultRecord & { count: number })[] {
+  return counted.flatMap(({ record, count }) => (record.type === 'result' ? { ...record, count } : []));
+}
+
+function countsOf(results: { status: TestStatus; count: number }[]): TestCounts {
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const { status, count } of results) counts[status] += count;
+  return counts;
+}
