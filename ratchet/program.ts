@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import { VERSION } from '../packages/io';
 import { REPORT_FORMATS } from './reporters/burn-down';
 import { REPORTERS } from './reporters/check';
-import { addLimit, addTo, formatOption, seconds } from './terminal/arguments';
+import { addLimit, addTo, formatOption, seconds, wholeNumber } from './terminal/arguments';
 import type { CommandContext, Handler } from './terminal/command';
 
 const EXIT_CODES = '\nExit codes: 0 fine, 1 findings, 2 could not judge.';
@@ -67,9 +67,9 @@ const COMMANDS: Record<string, CommandRow> = {
         .option('--setup', "also wire the setup entry into the test runner's configuration")
         .option(
           '--verify <command>',
-          'trace the tests before and after, as in "npm test", and keep only what changes nothing',
+          'run the tests on a copy, before and after, as in "npm test", and keep only what changes nothing',
         )
-        .option('--timeout <seconds>', 'give up on one run of the --verify command after this long', seconds, 300),
+        .option('--timeout <seconds>', 'give up on one run of the --verify command after this long', seconds, 1800),
     load: () => (require('./commands/fix') as typeof import('./commands/fix')).fix,
   },
   report: {
@@ -88,6 +88,16 @@ const COMMANDS: Record<string, CommandRow> = {
         .option('--output <file>', 'write the report to a file')
         .option('--strict', 'fail on an unboxed spawn that is neither pending, allowed nor excused'),
     load: () => (require('./commands/trace') as typeof import('./commands/trace')).trace,
+  },
+  why: {
+    description: 'name the thing on this machine that a test depends on',
+    declare: (command) =>
+      takingCommand(command)
+        .addOption(formatOption(['text', 'json']))
+        .option('--output <file>', 'write the report to a file')
+        .option('--timeout <seconds>', 'give up on one run after this long', seconds, 1800)
+        .option('--max-runs <n>', 'stop after this many runs, and report what is known', wholeNumber),
+    load: () => (require('./commands/why') as typeof import('./commands/why')).why,
   },
   guard: {
     description: 'run a whole suite in a box, and fail on what it leaves running',

@@ -174,7 +174,7 @@ export class FilePlan {
       isInCycle: surroundings.isInCycle ?? mayBeInCycle(analysis),
       needsExact:
         [...calls, ...setters.map(({ call }) => call)].some((call) => uses.givenAsItIs.has(call)) ||
-        (hidesChanges && module === 'child_process') ||
+        (hidesChanges && (module === 'child_process' || module === 'cross-spawn')) ||
         (!mergesEnv(module) && (moving.some(({ kind }) => kind === 'export') || !takesOverlays(envs, calls, setters))),
     });
     const tries = { failed: this.tries.get(module)?.failed ?? 0, methods: methods.length };

@@ -1,33 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { pathTest, type HostileConfig } from '../config';
 import { caches, type Overlay } from '../hermetic';
-
-const MADE_UP = {
-  FORCE_COLOR: '1',
-  CLICOLOR_FORCE: '1',
-  COLUMNS: '37',
-  LANG: 'tr_TR.UTF-8',
-  LC_ALL: 'tr_TR.UTF-8',
-  LANGUAGE: 'tr',
-  TZ: 'Pacific/Chatham',
-  GITHUB_TOKEN: 'made-up-by-ratchet-guard',
-  NPM_TOKEN: 'made-up-by-ratchet-guard',
-  npm_config_save_exact: 'true',
-  npm_config_package_lock: 'false',
-};
-
-const PROXIES = [
-  'HTTP_PROXY',
-  'HTTPS_PROXY',
-  'ALL_PROXY',
-  'http_proxy',
-  'https_proxy',
-  'all_proxy',
-  'npm_config_registry',
-];
+import { closedPortAddress } from '../processes';
+import { hostileVariables } from '../trials';
 
 /** A home and a git repository that stand where a developer's would, and show what is written to them. */
 export class Decoys {
@@ -66,14 +43,12 @@ export class Decoys {
 
   /** The decoys' own places come last, so that no config can aim a run at the real home. */
   async environment(): Promise<Overlay> {
-    const closed = `http://127.0.0.1:${await closedPort()}/`;
     const own = Object.entries(this.config.variables).map(([name, value]) => [
       name,
       value.replace(/^~(?=\/|$)/, () => this.folders['~']),
     ]);
     return {
-      ...MADE_UP,
-      ...Object.fromEntries(PROXIES.map((name) => [name, closed])),
+      ...hostileVariables(await closedPortAddress()),
       ...Object.fromEntries(own),
       ...this.places,
     };
@@ -114,14 +89,4 @@ export class Decoys {
     for (const [name, path] of Object.entries(this.folders)) visit(name, path);
     return stamps;
   }
-}
-
-function closedPort(): Promise<number> {
-  return new Promise((resolve, reject) => {
-    const server = createServer().on('error', reject);
-    server.listen(0, '127.0.0.1', () => {
-      const { port } = server.address() as AddressInfo;
-      server.close(() => resolve(port));
-    });
-  });
 }

@@ -8,6 +8,7 @@ import { listeningPorts } from '../processes';
 import {
   excuserFor,
   howToExcuse,
+  LOOPBACK,
   SETUP_REMEDY,
   SourceLines,
   testsIn,
@@ -27,8 +28,6 @@ export interface Warning {
 interface Row extends Subject {
   text: string;
 }
-
-const LOOPBACK = /^(?:localhost|127\.[\d.]+|::1?|0\.0\.0\.0)$/;
 
 /** Made before the run, since it remembers the checkout and the machine's servers as they were. */
 export class Warnings {

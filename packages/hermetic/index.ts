@@ -9,3 +9,5 @@ export type { Overlay } from './types';
 export { registrySettings, SAVED_REGISTRY } from './folders/registry';
 export { TOOLCHAIN_NAMES } from './layers/toolchains';
 export { pnpmStoreOf } from './folders/project-install';
+export { BOX_UMASK } from './layers/pins';
+export { removeFolder } from './folders/lifetime';

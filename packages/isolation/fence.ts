@@ -24,6 +24,8 @@ export interface FencePlan {
   /** Folders to show at other paths, which only bubblewrap can do. */
   moved?: { source: string; place: string }[];
   isOffline?: boolean;
+  /** Who the run seems to be. Only as 0 may it ignore permissions. */
+  userId?: number;
 }
 
 const USER_NAMESPACES =
@@ -120,6 +122,9 @@ function rulesOf({ closed, open }: FencePlan): { path: string; isOpen: boolean }
 function bubblewrapArguments(plan: FencePlan): string[] {
   return [
     ...['--dev-bind', '/', '/', '--setenv', 'SPAWN_RATCHET_FENCE', '1', ...(plan.isOffline ? ['--unshare-net'] : [])],
+    ...(plan.userId === undefined
+      ? []
+      : ['--unshare-user', '--uid', `${plan.userId}`, plan.userId ? '--cap-drop' : '--cap-add', 'ALL']),
     ...rulesOf(plan).flatMap(({ path, isOpen }) => [isOpen ? '--bind' : '--ro-bind', path, path]),
     ...(plan.moved ?? []).flatMap(({ source, place }) => ['--bind', source, place]),
     '--',

@@ -4,5 +4,5 @@ export { runIsolated, type IsolationOptions } from './isolated-run';
 export { assertOffline, findIsolation, networkNamespace } from './offline';
 export { assertIsolated } from './proofs';
 export { relay, type Inside } from './relay';
-export { realHomes } from './places';
+export { isIn, realHomes } from './places';
 export { findFence, openPlacesFor, type Fence, type FencePlan, type NoFence } from './fence';

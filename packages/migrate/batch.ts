@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { withBuilderLoadedFirst } from '../codemod';
 import { MANIFEST_FILE, nearestWith, parseManifest } from '../config';
-import type { Site } from '../detector';
 import type { Project } from '../project';
 import { changeTo, versionOnDisk, type FileChange } from './change';
 import { formatted } from './format';
@@ -10,7 +9,7 @@ import type { Plan } from './plan';
 import type { SetupPlan } from './setup/plan-setup';
 import { configChangeFor, keepingFor, type Keeping, type Seen } from './variables/keeping';
 
-/** What can be kept or taken back by itself: one file's migration, or the wiring of the setup entry. */
+/** What can be kept or left by itself: one file's migration, or the wiring of the setup entry. */
 export type Step = Plan | SetupPlan;
 
 /** Some steps, and the config that they need. */
@@ -20,19 +19,12 @@ export interface Batch {
   changes: FileChange[];
 }
 
-/** What `fix` did, or would do. */
-export interface Outcome {
-  batches: Batch[];
-  /** Steps that were tried and taken back. The reason completes "Left, because …". */
-  refusals: { step: Step; reason: string }[];
-  /** Migrated sites that started nothing under --verify. */
-  unverified: Site[];
-  /** Lines that started something before the edits, and nothing after them. */
-  silent: { file: string; line: number }[];
-  /** How many more tests the runner skipped after the edits. */
-  newSkips: number;
-  /** Files that hold an edit which could not be taken back. */
-  stuck: string[];
+/** A step that was tried and left. */
+export interface Refused {
+  step: Step;
+  /** Completes "Left, because …". */
+  reason: string;
+  remedy: string;
 }
 
 export interface Work {
@@ -40,10 +32,6 @@ export interface Work {
   neighbours: Neighbours;
   /** Whether the runners load the setup entry already. */
   hasSetup: boolean;
-}
-
-export function emptyOutcome(): Outcome {
-  return { batches: [], refusals: [], unverified: [], silent: [], newSkips: 0, stuck: [] };
 }
 
 export function isPlan(step: Step): step is Plan {

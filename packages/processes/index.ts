@@ -7,4 +7,4 @@ export { systemTable } from './system-table';
 export { ProcessTableError, type ProcessRow, type ProcessTable } from './table';
 export { tagDescendants } from './tag';
 export { activeTracer, type Tracer } from './tracer';
-export { listeningPorts } from './ports';
+export { closedPortAddress, listeningPorts } from './ports';

@@ -38,3 +38,4 @@ export const withEditLock: typeof Lock.withEditLock = (root, edit) =>
   (require('./lock') as typeof Lock).withEditLock(root, edit);
 export { Workspace } from './graph/workspace';
 export { manifestsIn } from './project-rules';
+export { stateFolderOf } from './state-folder';

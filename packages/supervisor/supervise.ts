@@ -6,7 +6,6 @@ import { ENDING_SIGNALS } from './signal-names';
 import { onSignal, type SignalSource } from './signals';
 import type { TracedProcesses } from './traced-processes';
 import { Witness } from './witness';
-import type { Orders } from './witness-main';
 
 const GRACE_MS = 2000;
 const SHUTDOWN_MS = 3000;
@@ -21,8 +20,6 @@ export interface Supervised extends Launch {
   signals?: SignalSource;
   /** Folders to remove if this process is killed. */
   leftovers?: string[];
-  /** The file that lists edits to take back in that case. */
-  journal?: Orders['journal'];
   /** One that was started earlier, since that takes a while. */
   witness?: Witness;
 }
@@ -42,12 +39,11 @@ export async function supervise({
   timeoutSeconds,
   signals = onSignal,
   leftovers = [],
-  journal,
   witness = new Witness(),
   ...launch
 }: Supervised): Promise<Ending> {
   await witness.ready;
-  witness.order({ boxId: counter?.boxId, leftovers, journal });
+  witness.order({ boxId: counter?.boxId, leftovers });
   counter?.ignore(witness.pid);
   const timers: NodeJS.Timeout[] = [];
   let stop: (reason: Exit | 'timeout' | 'signal' | Error) => void = () => {};

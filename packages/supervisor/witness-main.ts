@@ -9,8 +9,6 @@ export interface Orders {
   pids: number[];
   /** Folders to remove. */
   leftovers: string[];
-  /** The file that lists edits to take back, and the module that can do so. */
-  journal?: { path: string; module: string };
 }
 
 const orders: Orders = { pids: [], leftovers: [] };
@@ -20,8 +18,6 @@ process.on('message', (more: Partial<Orders>) => Object.assign(orders, more));
 process.on('disconnect', () => {
   const { endSurvivors, processesOf, runStepsSync } = require('../processes') as typeof import('../processes');
   runStepsSync(endSurvivors((known) => processesOf(orders.boxId ?? '', [...orders.pids, ...known]), 0));
-  if (orders.journal)
-    (require(orders.journal.module) as { undoJournal(path: string): void }).undoJournal(orders.journal.path);
   for (const folder of orders.leftovers) rmSync(folder, { recursive: true, force: true });
 });
 process.send?.('ready');

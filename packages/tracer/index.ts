@@ -1,8 +1,9 @@
 // The preload that is loaded into each Node process of a run, and the record that it writes.
-export type { Origin, ProcessEvent, Settings, SpawnRecord } from './preload/records';
+export type { Expectations, Origin, ProcessEvent, Settings, SpawnRecord } from './preload/records';
 export { PROCESS_FILE } from './preload/traced-process';
 export { Recording, type Records } from './recording';
-export { excuserFor, howToExcuse, SETUP_REMEDY, type Subject } from './runtime-allow';
+export { excuserFor, howToExcuse, LOOPBACK, SETUP_REMEDY, type Subject } from './runtime-allow';
 export { SourceLines } from './source-lines';
 export { isLeak, programsOf, subjectOf, testsIn, traceOf, type Trace, type TracedSpawn } from './trace-result';
-export { testCountsIn, unseenTestsIn, type TestCounts } from './test-results';
+export { keyOfTest, outcomesIn, testCountsIn, unseenTestsIn, type TestCounts, type TestOutcome } from './test-results';
+export { describeRefusal } from './preload/expectations';

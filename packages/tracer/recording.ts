@@ -20,10 +20,12 @@ export interface RecordingOptions extends Pick<
   /** The project, or the repository around it. */
   root: string;
   env: NodeJS.ProcessEnv;
-  spawns?: Pick<NonNullable<Settings['spawns']>, 'boxNames' | 'pinned' | 'refused' | 'required'>;
+  spawns?: Pick<NonNullable<Settings['spawns']>, 'boxNames' | 'pinned' | 'isCompared' | 'expected'>;
   connections?: boolean;
   /** Where to make the run's folder, if not in the temp folder. */
   parent?: string;
+  /** Runs whose checksums are compared need the same one. */
+  salt?: number;
 }
 
 /** What a run recorded. Equal records are counted, so memory does not grow with the number of spawns. */
@@ -36,10 +38,10 @@ export interface Records {
 export class Recording {
   readonly folder: string;
   private readonly flag: string;
+  private readonly counting = { position: 0, results: 0 };
 
   constructor(private readonly options: RecordingOptions) {
-    const { root, env, spawns, connections = false, parent = tmpdir(), ...asked } = options;
-    const salt = randomInt(2 ** 31);
+    const { root, env, spawns, connections = false, parent = tmpdir(), salt = randomInt(2 ** 31), ...asked } = options;
     const checksums = Object.fromEntries(
       Object.entries(env).map(([name, value = '']) => [name, checksumOf(value, salt)]),
     );
@@ -80,6 +82,16 @@ export class Recording {
       }
     });
     return { counted, isCutShort: counted.length < counts.size || !fs.existsSync(join(this.folder, INTACT_FILE)) };
+  }
+
+  /** How many tests have ended so far. */
+  countResults(): number {
+    const { counting } = this;
+    const descriptor = fs.openSync(join(this.folder, RECORD_FILE), 'r');
+    const bytes = Buffer.alloc(fs.fstatSync(descriptor).size - counting.position);
+    counting.position += fs.readSync(descriptor, bytes, 0, bytes.length, counting.position);
+    fs.closeSync(descriptor);
+    return (counting.results += bytes.toString('latin1').split('{"type":"result"').length - 1);
   }
 
   remove(): void {

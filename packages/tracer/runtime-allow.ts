@@ -3,6 +3,8 @@ import { CONFIG_FILE, pathTest, type RuntimeAllowance } from '../config';
 export const SETUP_REMEDY =
   "Load 'spawn-ratchet/hermetic/setup' in every project of the test runner. `ratchet fix --setup` wires it in, or prints the edit to make.";
 
+export const LOOPBACK = /^(?:localhost|127\.[\d.]+|::1?|0\.0\.0\.0)$/;
+
 /** What the selectors of `runtime.allow` are matched against. */
 export interface Subject {
   files?: string[];

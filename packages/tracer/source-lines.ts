@@ -1,5 +1,5 @@
 import { SourceMap, type SourceMapPayload } from 'node:module';
-import { dirname, resolve } from 'node:path';
+import { dirname, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { readIfPresent, relativePath, textOf } from '../io';
 import type { Frame } from './preload/records';
@@ -13,9 +13,14 @@ export interface SourceLine {
 export class SourceLines {
   private readonly maps = new Map<string, { map: SourceMap; folder: string } | undefined>();
 
-  constructor(private readonly root: string) {}
+  /** `moved` is for a run that saw a folder at another path than this process does. */
+  constructor(
+    private readonly root: string,
+    private readonly moved?: { from: string; to: string },
+  ) {}
 
-  of({ file, line, column }: Frame): SourceLine {
+  of({ file: seen, line, column }: Frame): SourceLine {
+    const file = this.localPath(seen);
     if (!this.maps.has(file)) this.maps.set(file, mapOf(file));
     const { map, folder = '' } = this.maps.get(file) ?? {};
     const entry = map?.findEntry(line - 1, column - 1);
@@ -28,7 +33,9 @@ export class SourceLines {
   }
 
   private localPath(name: string): string {
-    return name.startsWith('file://') ? fileURLToPath(name) : name;
+    const path = name.startsWith('file://') ? fileURLToPath(name) : name;
+    const { from, to = '' } = { ...this.moved };
+    return from && path.startsWith(from + sep) && !path.startsWith(to) ? to + path.slice(from.length) : path;
   }
 }
 

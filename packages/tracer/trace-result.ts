@@ -63,23 +63,21 @@ export function traceOf(records: Records, { root, config, sites }: Static): Trac
   );
 
   const unknownSpawners = new Set<string>();
-  const rows = spawnRecords
-    .filter(({ record }) => !record.refusedFor)
-    .map(({ record, count }): TracedSpawn => {
-      const { program, alsoRuns, boxed, variables, viaBuilder, test } = record;
-      const [at, ...callers] = record.frames.map((frame) => lines.of(frame));
-      // A spawner of the config's own is a site where it is called, which is further up the stack.
-      const here = [...(at ? siteAt(at) : []), ...callers.flatMap(siteAt).filter(isCustom)];
-      const sameProgram = here.filter(({ command }) => command === program);
-      const matching = viaBuilder ? [] : sameProgram.length > 0 ? sameProgram : here;
-      for (const site of matching) ran.add(site);
-      const status = viaBuilder ? 'builder' : (matching.at(-1)?.status ?? 'unseen');
-      const { library } = record;
-      const isKnown = !library || libraryNamed(library) || config.spawners.some(({ module }) => module === library);
-      if (status === 'unseen' && !isKnown && record.isInTestsOwnProcess) unknownSpawners.add(library);
-      const place = at ?? { file: null, line: null, package: library ?? 'node' };
-      return { ...place, program, alsoRuns, count, boxed, status, tests: test ? [lines.pathOf(test)] : [], variables };
-    });
+  const rows = spawnRecords.map(({ record, count }): TracedSpawn => {
+    const { program, alsoRuns, boxed, variables, viaBuilder, test } = record;
+    const [at, ...callers] = record.frames.map((frame) => lines.of(frame));
+    // A spawner of the config's own is a site where it is called, which is further up the stack.
+    const here = [...(at ? siteAt(at) : []), ...callers.flatMap(siteAt).filter(isCustom)];
+    const sameProgram = here.filter(({ command }) => command === program);
+    const matching = viaBuilder ? [] : sameProgram.length > 0 ? sameProgram : here;
+    for (const site of matching) ran.add(site);
+    const status = viaBuilder ? 'builder' : (matching.at(-1)?.status ?? 'unseen');
+    const { library } = record;
+    const isKnown = !library || libraryNamed(library) || config.spawners.some(({ module }) => module === library);
+    if (status === 'unseen' && !isKnown && record.isInTestsOwnProcess) unknownSpawners.add(library);
+    const place = at ?? { file: null, line: null, package: library ?? 'node' };
+    return { ...place, program, alsoRuns, count, boxed, status, tests: test ? [lines.pathOf(test)] : [], variables };
+  });
 
   // A library that spawns from a queue has no frame of the project's on the stack by then.
   const spawningLater = new Set(

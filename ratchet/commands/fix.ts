@@ -1,23 +1,20 @@
-import { constants } from 'node:os';
 import { join } from 'node:path';
 import { selector } from '../../packages/check';
 import { LIST_FILE } from '../../packages/config';
 import { workTree } from '../../packages/git';
-import { InputError, obstacleToReplacing, realPath, relativePath } from '../../packages/io';
+import { InputError, obstacleToReplacing, realPath } from '../../packages/io';
 import {
   batchOf,
-  emptyOutcome,
   formatted,
-  Journal,
+  isOutdated,
   Neighbours,
   planner,
   planSetup,
-  undoJournal,
-  Verifier,
   VerifyCommand,
-  type Outcome,
+  writeChanges,
   type Plan,
   type PlanOptions,
+  type Refused,
   type Step,
   type Work,
 } from '../../packages/migrate';
@@ -30,12 +27,14 @@ import {
   withEditLock,
   withNamedFiles,
   type Project,
-  type ProjectPlace,
 } from '../../packages/project';
-import { nextSteps, summaryOf } from '../reporters/fix';
+import { Interrupted } from '../../packages/trials';
+import { exitCodeOf, nextSteps, summaryOf, type Account } from '../reporters/fix';
 import { printPatch } from '../reporters/patch';
 import type { CommandContext } from '../terminal/command';
+import { withInterrupt } from '../terminal/interrupt';
 import { prune } from './prune';
+import { verify } from './verify';
 
 export interface FixOptions {
   dryRun?: boolean;
@@ -44,41 +43,36 @@ export interface FixOptions {
   timeout: number;
 }
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const SAVED_MEANWHILE = { reason: 'it was saved while this ran', remedy: 'Run this again.' };
 
-export async function fix(context: CommandContext, names: string[], options: FixOptions): Promise<number> {
-  const { cwd } = context;
+export function fix(context: CommandContext, names: string[], options: FixOptions): Promise<number> {
+  const { cwd, terminal } = context;
   const files = names.map((name) => realPath(cwd, name));
   assertFilesExist(cwd, files);
-  const interrupt = new AbortController();
-  const onSignal = (name: NodeJS.Signals): void => interrupt.abort(128 + constants.signals[name]);
-  for (const name of SIGNALS) process.on(name, onSignal);
-  try {
-    for (const root of withNamedFiles(projectRoots(cwd, files), files)) {
-      const run = (draftFolder?: string): Promise<void> =>
-        fixProject(context, { root, cwd, draftFolder }, files, options, interrupt.signal);
-      await (options.dryRun ? run() : withEditLock(root, run));
+  return withInterrupt(async (interrupt) => {
+    let exitCode = 0;
+    try {
+      for (const root of withNamedFiles(projectRoots(cwd, files), files))
+        exitCode = Math.max(exitCode, await fixProject(context, root, files, options, interrupt));
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+      terminal.error('Interrupted. Nothing was changed.');
     }
-    return Number(interrupt.signal.reason ?? 0);
-  } finally {
-    for (const name of SIGNALS) process.off(name, onSignal);
-  }
+    return Number(interrupt.reason ?? exitCode);
+  });
 }
 
 async function fixProject(
   context: CommandContext,
-  place: ProjectPlace,
+  root: string,
   files: string[],
   options: FixOptions,
   interrupt: AbortSignal,
-): Promise<void> {
-  const { root, cwd, draftFolder } = place;
-  const { terminal } = context;
-  const isDryRun = draftFolder === undefined;
-  const command = options.verify === undefined ? undefined : new VerifyCommand(options.verify, cwd, options.timeout);
-  const journal = draftFolder === undefined ? undefined : new Journal(root, draftFolder);
-  if (journal) recoverFrom(journal, context);
-  const project = readProject(place, workTree(root));
+): Promise<number> {
+  const { cwd, terminal } = context;
+  const isDryRun = !!options.dryRun;
+  const command = options.verify === undefined ? undefined : new VerifyCommand(options.verify);
+  const project = readProject({ root, cwd }, workTree(root));
   assertCanFix(project, isDryRun);
   const neighbours = new Neighbours(project);
   const wiring = planSetup(project, neighbours);
@@ -97,31 +91,43 @@ async function fixProject(
     },
     interrupt,
   );
-  if (interrupt.aborted) return terminal.error('Interrupted. Nothing was changed.');
-  const steps: Step[] = [
+  const planned: Step[] = [
     ...(setup && changes.length > 0 ? [setup] : []),
     ...plans.filter(({ edits }) => edits.length > 0),
   ];
+  // With nothing to edit, a run can still show whether the setup entry is in force.
+  const isToVerify = command && (planned.length > 0 || setup);
+  const verified = isToVerify
+    ? await verify(context, work, planned, { command, timeoutSeconds: options.timeout, interrupt })
+    : undefined;
 
-  const verifier = command && journal && new Verifier(work, command, journal, cwd, interrupt, terminal.note);
-  if (command?.takesFiles) await verifier?.verifyOneByOne(steps);
-  else if (steps.length > 0) await verifier?.verifyTogether(steps);
-  const outcome = verifier?.outcome ?? (await applyUnverified(work, steps, journal, context));
-  const baselines = [...(verifier?.baselines.values() ?? [])];
-  if (baselines.length > 0 && baselines.every((run) => run.outcome !== 'passed'))
-    throw new InputError(
-      'The --verify command never passed before any change, so nothing was changed.',
-      'Fix the tests or the command, or raise --timeout.',
+  const finish = async (draftFolder?: string): Promise<number> => {
+    const kept = verified?.kept ?? planned;
+    const outdated = kept.filter(isOutdated);
+    const refusals: Refused[] = [
+      ...(verified?.refusals ?? []),
+      ...outdated.map((step) => ({ step, ...SAVED_MEANWHILE })),
+    ];
+    const batch = await batchOf(
+      work,
+      kept.filter((step) => !outdated.includes(step)),
+      verified?.seen,
+      command?.template,
     );
-
-  // A dry run's standard output is a patch and nothing else.
-  const tell = isDryRun ? terminal.note : terminal.say;
-  const account = { ...outcome, plans, setup, isDryRun, lastRun: verifier?.lastKept };
-  tell(summaryOf(work, account, context));
-  if (!isDryRun && project.list) tell(prune(place));
-  if (interrupt.aborted) return terminal.error('Interrupted. Run it again to go on.');
-  const next = nextSteps(account, !!verifier, work.hasSetup);
-  if (next.length > 0) tell(['', 'Next:', ...next.map((step) => `  - ${step}`)].join('\n'));
+    if (interrupt.aborted) throw new Interrupted();
+    if (draftFolder === undefined) for (const change of batch.changes) printPatch(change, context);
+    else writeChanges(batch.changes, draftFolder);
+    // A dry run's standard output is a patch and nothing else.
+    const tell = isDryRun ? terminal.note : terminal.say;
+    const account: Account = { batch, refusals, plans, setup, isDryRun, verified };
+    tell(summaryOf(work, account, context));
+    if (!isDryRun && project.list) tell(prune({ root, cwd, draftFolder }));
+    const next = nextSteps(account, work.hasSetup);
+    if (next.length > 0) tell(['', 'Next:', ...next.map((step) => `  - ${step}`)].join('\n'));
+    return exitCodeOf(account);
+  };
+  // The lock is taken late, so that a hook or `prune` can run while the tests do.
+  return isDryRun ? finish() : withEditLock(root, finish);
 }
 
 function assertCanFix(project: Project, isDryRun: boolean): void {
@@ -129,17 +135,6 @@ function assertCanFix(project: Project, isDryRun: boolean): void {
   assertAllParsed(project);
   const obstacle = !isDryRun && obstacleToReplacing(join(project.root, LIST_FILE));
   if (obstacle) throw new InputError(`Cannot write ${LIST_FILE}, because ${obstacle}.`, 'Nothing was changed.');
-}
-
-function recoverFrom(journal: Journal, { cwd, terminal }: CommandContext): void {
-  const { undone = [], stuck = [] } = undoJournal(journal.path) ?? {};
-  const names = (paths: string[]): string => paths.map((path) => relativePath(cwd, path)).join(', ');
-  if (undone.length > 0)
-    terminal.warn(`An earlier run was killed. Its unverified edits were taken back, in ${names(undone)}.`);
-  if (stuck.length > 0)
-    terminal.warn(
-      `An earlier run was killed. These have changed since, and may hold an unverified edit: ${names(stuck)}.`,
-    );
 }
 
 async function plansFor(
@@ -158,28 +153,9 @@ async function plansFor(
   for (const file of files) {
     // Lets a signal in between two files.
     await new Promise(setImmediate);
-    if (interrupt.aborted) break;
+    if (interrupt.aborted) throw new Interrupted();
     const plan = planOf(file);
     plans.push(plan.edits.length > 0 ? await formatted(plan, project.root, neighbours) : plan);
   }
   return plans;
-}
-
-/** All the edits are made, or none. Without a journal they are printed. */
-async function applyUnverified(
-  work: Work,
-  steps: Step[],
-  journal: Journal | undefined,
-  context: CommandContext,
-): Promise<Outcome> {
-  const batch = await batchOf(work, steps);
-  if (!journal) for (const change of batch.changes) printPatch(change, context);
-  try {
-    if (journal?.apply(batch.changes) === false)
-      throw new InputError('A file was saved while this ran, so nothing was changed.', 'Run it again.');
-    journal?.keep();
-  } finally {
-    journal?.undo();
-  }
-  return { ...emptyOutcome(), batches: steps.length > 0 ? [batch] : [] };
 }

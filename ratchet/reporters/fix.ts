@@ -6,10 +6,10 @@ import { count, groupBy, relativePath } from '../../packages/io';
 import {
   isPlan,
   readsThatBoxDrops,
-  type Behaviour,
+  type Batch,
   type Need,
-  type Outcome,
   type Plan,
+  type Refused,
   type SetupPlan,
   type Work,
 } from '../../packages/migrate';
@@ -17,30 +17,32 @@ import { describeSite } from '../../packages/pending';
 import type { CommandContext } from '../terminal/command';
 import { printable } from '../terminal/printable';
 import { section } from '../terminal/sections';
+import { unboxedTestsIn, verificationBlocks, type Verified } from './verification';
 
-export interface Account extends Outcome {
+export interface Account {
+  batch: Batch;
+  refusals: Refused[];
   plans: Plan[];
   setup: SetupPlan | undefined;
-  /** The last run under --verify that covered the whole suite. */
-  lastRun?: Behaviour;
+  verified: Verified | undefined;
   isDryRun: boolean;
 }
 
-const BY_HAND = "Move one call at a time to find it, as in wrapSpawner(spawn)('git', ['init']).";
+/** After --verify, the account must fit on one screen. */
+const SHOWN_REASONS = 4;
+const SHOWN_SITES = 3;
 
 export function summaryOf(work: Work, account: Account, { cwd, env }: CommandContext): string {
   const { project, neighbours } = work;
-  const { batches, refusals, unverified, silent, newSkips, stuck, setup, lastRun, isDryRun } = account;
+  const { batch, refusals, setup, verified, isDryRun } = account;
   const shown = (file: string): string => relativePath(cwd, join(project.root, file));
   const row = (site: Site): string => `${shown(site.file)}:${site.line}:${site.column}  ${describeSite(site)}`;
-  const steps = batches.flatMap((batch) => batch.steps);
+  const { steps, keeping } = batch;
   const applied = steps.filter(isPlan);
   const left = leftIn(account);
-  const keepings = batches.map(({ keeping }) => keeping);
-  const forwarded = [...new Set(keepings.flatMap((each) => each.forwarded))];
-  const [preserved, overridden, declared, lost] = (['preserved', 'overridden', 'declared', 'lost'] as const).map(
-    (key) => keepings.flatMap((each) => each[key]),
-  ) as [Need[], Need[], Need[], Need[]];
+  const reasons = [...groupBy(left, ({ reason }) => reason)];
+  const { forwarded, preserved, overridden, declared, lost, loadedEarly, unread } = keeping;
+  const changesConfig = batch.changes.some(({ file }) => file === CONFIG_FILE);
   const isWired = setup !== undefined && steps.includes(setup);
   const kept = [...forwarded, ...[...preserved, ...overridden].map(({ name }) => name)];
   const deletions = applied.flatMap(({ file }) =>
@@ -50,58 +52,63 @@ export function summaryOf(work: Work, account: Account, { cwd, env }: CommandCon
         : [],
     ),
   );
-  const stillUnboxed = [
-    ...new Set(
-      lastRun?.spawns
-        .filter(({ boxed }) => !boxed)
-        .map(({ file, line, program }) => `${line ? `${shown(file)}:${line}` : file}  ${program}`),
-    ),
-  ];
   const migrated = applied.reduce((sum, plan) => sum + plan.migrated.length, 0);
   const from = ({ name, source }: Need): string => `${name} (${source})`;
 
   const blocks = [
-    // Every site that was left is named, however many there are.
-    ...[...groupBy(left, ({ reason }) => reason)].map(([reason, group]) =>
-      [
-        `Left, because ${printable(reason)}:`,
-        ...group.map(({ site }) => `  ${printable(row(site))}`),
-        printable(group[0]?.remedy ?? ''),
-      ].join('\n'),
+    ...refusals.flatMap(({ step, reason, remedy }) =>
+      isPlan(step) ? [] : `The setup entry was not added, because ${printable(reason)}.\n${remedy}`,
     ),
+    ...reasons.slice(0, verified ? SHOWN_REASONS : undefined).map(([reason, group]) =>
+      section(
+        `Left, because ${printable(reason)}:`,
+        group.map(({ site }) => row(site)),
+        group[0]?.remedy,
+        verified ? SHOWN_SITES : Infinity,
+      ),
+    ),
+    verified && reasons.length > SHOWN_REASONS
+      ? section(
+          'Also left:',
+          reasons.slice(SHOWN_REASONS).map(([reason, group]) => `${count(group.length, 'site')}, because ${reason}`),
+          '`ratchet list` names them all.',
+          SHOWN_REASONS,
+        )
+      : '',
     section(
       `The setup entry ${isDryRun ? 'would go' : 'went'} into:`,
       isWired ? setup.changes.map(({ file }) => shown(file)) : [],
     ),
-    ...refusals
-      .filter(({ step }) => !isPlan(step))
-      .map(({ reason }) => `The setup entry was not added, because ${reason}.`),
     section('Add the setup entry by hand:', setup?.byHand ?? []),
     section(
       `Variables that the project sets, and how ${shown(CONFIG_FILE)} keeps them:`,
       [
         forwarded.length > 0 &&
+          project.config.environment.changes !== 'forward' &&
           `"changes": "forward" for ${forwarded.map((name) => name ?? 'computed names').join(', ')}`,
         overridden.length > 0 && `"overrides" for ${overridden.map(from).join(', ')}`,
         declared.length > 0 && `"projectSets" for ${declared.map(from).join(', ')}`,
         preserved.length > 0 && `"preserve" for ${preserved.map(from).join(', ')}`,
-      ].filter((line) => line !== false),
+      ].filter((line): line is string => changesConfig && line !== false),
       preserved.length > 0
         ? '`ratchet check` shows a new "preserve" as loosened, so that a reviewer sees it.'
         : undefined,
     ),
     section('These now load the builder first, so that it sees what they set:', [
-      ...new Set(keepings.flatMap(({ loadedEarly }) => loadedEarly.map(({ source }) => shown(source)))),
+      ...new Set(loadedEarly.filter(() => steps.length > 0).map(({ source }) => shown(source))),
     ]),
-    section('Warning: a box cannot pass these on. If a child needs one, give it in "overrides":', lost.map(from)),
+    section(
+      'Warning: a box cannot pass these on. If a child needs one, give it in "overrides":',
+      steps.length > 0 ? lost.map(from) : [],
+    ),
     section(
       'Warning: these may set variables whose names are computed or cannot be read, too early for a box to pass them on:',
-      [...new Set(keepings.flatMap(({ unread }) => unread))],
+      steps.length > 0 ? unread : [],
       `Add those that children need to "preserve" in ${CONFIG_FILE}. A run with --verify finds them.`,
     ),
     section(
       'Warning: the tests or their code read these, and a box drops them. A test that is gated on one becomes a skip:',
-      isWired
+      isWired && !verified
         ? [...readsThatBoxDrops(project, neighbours, kept, env)].map(
             ([name, { file, line }]) => `${name}  ${shown(file)}:${line}`,
           )
@@ -110,35 +117,21 @@ export function summaryOf(work: Work, account: Account, { cwd, env }: CommandCon
     ),
     section(
       "Warning: these children may have had only the variables that they were given. They now get the box's own too, such as HOME:",
-      [...applied.flatMap(({ homeless }) => homeless.map(row)), ...deletions],
+      verified ? [] : [...applied.flatMap(({ homeless }) => homeless.map(row)), ...deletions],
       'Where a test is about a missing variable, set it to undefined in env.',
     ),
-    newSkips > 0 ? `Warning: the runner skipped ${count(newSkips, 'more test')} after the change than before it.` : '',
-    section(
-      'Warning: these started something before the change, and nothing after it:',
-      silent.map(({ file, line }) => `${shown(file)}:${line}`),
-      'Their tests may now be skipped. A step that runs only once, such as a build, is harmless.',
-    ),
-    section('Unverified, because they started nothing in the run:', unverified.map(row)),
-    section('Still unboxed in the last run:', stillUnboxed, 'See `ratchet trace`.'),
-    lastRun && stillUnboxed.length === 0 && lastRun.spawns.length > 0 ? 'Every spawn of the last run was boxed.' : '',
-    section(
-      'Warning: these were saved during a run, and hold an edit that could not be taken back:',
-      stuck.map((path) => relativePath(cwd, path)),
-    ),
+    ...(verified ? verificationBlocks(verified, refusals, shown, isWired || work.hasSetup) : []),
     `${isDryRun ? 'Would migrate' : 'Migrated'} ${count(migrated, 'raw spawn')} in ${count(applied.length, 'file')}; ${left.length} left.`,
   ];
   return blocks.filter(Boolean).join('\n\n');
 }
 
-export function nextSteps(account: Account, isVerified: boolean, hasSetup: boolean): string[] {
-  const { batches, isDryRun, setup } = account;
-  const hasEdits = batches.some(({ steps }) => steps.length > 0);
+export function nextSteps(account: Account, hasSetup: boolean): string[] {
+  const { batch, isDryRun, setup, verified } = account;
+  const hasEdits = batch.steps.length > 0;
   return [
     hasEdits && isDryRun && 'Run it without --dry-run, or with --verify "npm test".',
-    hasEdits &&
-      !isDryRun &&
-      `${isVerified ? 'Review' : 'Run the tests, review'} the diff, and commit it with the list.`,
+    hasEdits && !isDryRun && `${verified ? 'Review' : 'Run the tests, review'} the diff, and commit it with the list.`,
     hasEdits &&
       !setup &&
       !hasSetup &&
@@ -147,11 +140,19 @@ export function nextSteps(account: Account, isVerified: boolean, hasSetup: boole
   ].filter((step) => step !== false);
 }
 
+/** Under --verify, 1 says that the job was not done. */
+export function exitCodeOf({ batch, refusals, setup, verified }: Account): number {
+  if (!verified) return 0;
+  const hasKeptNothing = refusals.length > 0 && batch.steps.length === 0;
+  const lacksEntry = refusals.some(({ step }) => !isPlan(step)) || unboxedTestsIn(verified).length > 0;
+  return Number(hasKeptNothing || (!!setup && lacksEntry));
+}
+
 function leftIn({ plans, refusals }: Account): Plan['left'] {
   return [
     ...plans.flatMap(({ left }) => left),
-    ...refusals.flatMap(({ step, reason }) =>
-      isPlan(step) ? step.migrated.map((site) => ({ site, reason, remedy: BY_HAND })) : [],
+    ...refusals.flatMap(({ step, reason, remedy }) =>
+      isPlan(step) ? step.migrated.map((site) => ({ site, reason, remedy })) : [],
     ),
   ];
 }

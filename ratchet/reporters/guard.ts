@@ -38,6 +38,7 @@ export function showGuarded(evidence: Evidence, options: GuardOptions, { termina
 /** What may have made the command fail only here. */
 function hintsFor({ droppedReads, isFenced }: Evidence): (string | false)[] {
   return [
+    'If the command passes without guard, `ratchet why` finds what it needs from this machine.',
     droppedReads.length > 0 &&
       `The run looked for variables that the box drops: ${droppedReads.slice(0, SHOWN_VARIABLES).join(', ')}. If a test needs one, add it to "preserve" in ${CONFIG_FILE}, or give it a made-up value in "overrides".`,
     isFenced &&

@@ -28,3 +28,8 @@ export function addLimit(text: string, earlier: Limit[] = []): Limit[] {
 export function addTo(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
+
+export function wholeNumber(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number above 0.');
+}

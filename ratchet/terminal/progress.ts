@@ -1,7 +1,11 @@
+import { count } from '../../packages/io';
 import type { OnProgress } from '../../packages/project';
+import type { TrialProgress } from '../../packages/trials';
+import { printable } from './printable';
 import type { Output } from './terminal';
 
 const QUIET_MS = 1000;
+const SIGN_OF_LIFE_SECONDS = 30;
 const REDRAW_MS = 100;
 
 /** A line on a terminal that appears once a scan has taken a while, and is wiped when it ends. */
@@ -19,4 +23,16 @@ export function progressOn(stream: Output): OnProgress | undefined {
     }
   };
   return stream.isTTY ? draw : undefined;
+}
+
+/** One line for each run, which a terminal redraws as tests end. A log gets a sign of life now and then. */
+export function trialProgressOn(stream: Output): (progress: TrialProgress) => void {
+  let lastSign = 0;
+  return ({ run, label, tests, seconds, hasEnded }) => {
+    const line = printable(`Run ${run}, ${label}: ${count(tests, 'test')}${hasEnded ? '' : ' so far'}, ${seconds} s`);
+    if (stream.isTTY) stream.write(`\r\u001b[K${line}${hasEnded ? '\n' : ''}`);
+    else if (hasEnded || seconds >= lastSign + SIGN_OF_LIFE_SECONDS) stream.write(`${line}\n`);
+    else return;
+    lastSign = hasEnded ? 0 : seconds;
+  };
 }

@@ -1,6 +1,8 @@
 import type { Overlay } from '../types';
 import type { Context } from './context';
 
+export const BOX_UMASK = 0o022;
+
 export function pins({ platform, user }: Pick<Context, 'platform' | 'user'>): Overlay {
   return {
     // LC_ALL stays unset, so that a test's own LANG has its effect.

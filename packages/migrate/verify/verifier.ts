@@ -1,213 +1,215 @@
-import { join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
-import { CONFIG_FILE, loadConfig } from '../../config';
-import { count, relativePath } from '../../io';
-import { batchOf, emptyOutcome, isPlan, type Batch, type Outcome, type Step, type Work } from '../batch';
+import { groupBy, InputError, shellWord } from '../../io';
+import type { TestOutcome } from '../../tracer';
+import { CauseSearch, describeCause, narrow, remedyFor, type Trials } from '../../trials';
+import { batchOf, isPlan, type Batch, type Refused, type Step, type Work } from '../batch';
 import type { Seen } from '../variables/keeping';
-import { Behaviour, type Difference } from './behaviour';
-import { isOutdated, type Journal } from './journal';
-import type { TestRun, VerifyCommand } from './verify-command';
+import { differencesBetween, type Difference } from './differences';
+import { Observed } from './observed';
 
-const SHOWN_OUTPUT_LINES = 15;
-const HEARTBEAT_MS = 30_000;
-const FIRST_RUN_NOTICE =
-  'The first run is your suite as it is today, with your real home and variables. What it changes there is not undone.';
-const INTERRUPTED = 'the run was interrupted';
-
-interface Baseline {
-  tests: string[];
-  behaviour: Behaviour;
+/** What the runs showed. */
+export interface Verification {
+  kept: Step[];
+  refusals: Refused[];
   seen: Seen;
+  /** The run of the whole suite that is closest to what was kept. */
+  last: Observed;
+  cured: TestOutcome[];
+  /** These fail before the edits and after them. */
+  failing: TestOutcome[];
+  flaky: Difference[];
+  failedLogs: string[];
 }
 
-interface Failure {
-  reason: string;
+/** Differences that the edits cause, and the test files that are enough to show them. Undefined means all. */
+interface Confirmed {
   differences: Difference[];
-  output?: string;
+  files: string[] | undefined;
+  log: string | undefined;
 }
 
-/** Keeps an edit only if the tests still pass, and start the same programs with the same variables. */
+/** Each takes about ten runs of one file. */
+const MOST_EXPLAINED = 3;
+
+/** Keeps an edit only if its calls ran through the builder, and no test and no child got worse. */
 export class Verifier {
-  readonly outcome: Outcome = emptyOutcome();
-  /** How each baseline ended. */
-  readonly baselines = new Map<string, TestRun>();
-  /** The latest run of the files as they were left. */
-  lastKept: Behaviour | undefined;
-  private runs = 0;
+  private readonly refusals: Refused[] = [];
+  private readonly flaky: Difference[] = [];
+  private readonly runs: Observed[] = [];
+  private readonly failedLogs: string[] = [];
+  private readonly seen: Seen = { inherited: [], changed: [] };
+  private readonly testCode: Set<string>;
+  private explained = 0;
 
   constructor(
-    private work: Work,
-    private readonly command: VerifyCommand,
-    private readonly journal: Journal,
-    private readonly cwd: string,
-    private readonly interrupt: AbortSignal,
-    private readonly progress: (line: string) => void,
-  ) {}
-
-  /** Two runs, if all is well. After a difference it looks for the steps that cause it. */
-  async verifyTogether(steps: Step[], tests: string[] = []): Promise<void> {
-    const baseline = await this.baselineFor(tests);
-    if (typeof baseline === 'string') return this.refuse(steps, baseline);
-    this.lastKept = baseline.behaviour;
-    let kept: { batch: Batch; behaviour: Behaviour } | undefined;
-    for (const queue = [steps]; queue.length > 0;) {
-      const group = queue.shift() ?? [];
-      const batch = await batchOf(
-        this.work,
-        [...(kept?.batch.steps ?? []), ...group],
-        baseline.seen,
-        this.command.template,
-      );
-      const result = this.interrupt.aborted
-        ? { reason: INTERRUPTED, differences: [] }
-        : await this.attempt(batch, group, baseline);
-      if (result instanceof Behaviour) kept = { batch, behaviour: result };
-      else if (this.learnFrom(result, baseline, batch)) queue.unshift(group);
-      else if (group.length > 1 && !this.interrupt.aborted) queue.unshift(...split(group, result));
-      else this.refuse(group, result.reason, result.output);
-    }
-    if (kept) this.keep(kept.batch, kept.behaviour, baseline);
+    private readonly work: Work,
+    private readonly trials: Trials,
+    private readonly command: string,
+  ) {
+    this.testCode = new Set(work.project.files);
   }
 
-  /** With {files} in the command, each step is tried by itself, on its own tests. */
-  async verifyOneByOne(steps: Step[]): Promise<void> {
-    const { project, neighbours } = this.work;
-    for (const [index, step] of steps.entries()) {
-      const tests = isPlan(step)
-        ? neighbours.graph.testsOf(step.file)
-        : project.files.filter((file) => neighbours.graph.isTest(file));
-      if (this.interrupt.aborted) this.refuse([step], INTERRUPTED);
-      else if (tests.length === 0) this.refuse([step], 'no test was found that imports it, so it cannot be verified');
-      else
-        await this.verifyTogether(
-          [step],
-          tests.map((test) => relativePath(this.cwd, join(project.root, test))),
-        );
-      const refusal = this.outcome.refusals.find((each) => each.step === step);
-      const name = isPlan(step) ? relativePath(this.cwd, step.path) : 'the setup entry';
-      this.progress(`[${index + 1}/${steps.length}] ${name}: ${refusal ? `left, because ${refusal.reason}` : 'kept'}`);
+  /** Two runs, if all is well. */
+  async verify(steps: Step[]): Promise<Verification> {
+    const before = await this.run('before any change', []);
+    assertIsEvidence(before);
+    for (const key of ['inherited', 'changed'] as const)
+      this.seen[key] = [...new Set(before.calls.flatMap((call) => (call.boxed ? [] : call[key])))];
+    let kept = this.withoutIdle(steps, [before], 'none of its calls ran');
+    let last = kept.length > 0 ? await this.run('with the edits', kept) : before;
+    const outcomes = new Map(last.trial.tests);
+    for (let open = this.differences(last); open.length > 0;) {
+      let files: string[] | undefined;
+      if (!(await this.learnFrom(open, kept))) {
+        const confirmed = await this.confirm(open, kept);
+        if (!confirmed) break;
+        const blamed = await this.blame(confirmed, kept);
+        kept = kept.filter((step) => !blamed.includes(step));
+        const affected = blamed.flatMap((step) => (isPlan(step) ? this.work.neighbours.graph.testsOf(step.file) : []));
+        files = confirmed.files && blamed.every(isPlan) ? [...new Set([...confirmed.files, ...affected])] : undefined;
+      }
+      const again = kept.length > 0 ? await this.run('with the remaining edits', kept, files) : before;
+      if (!again.files) last = again;
+      for (const [key, test] of again.trial.tests)
+        if (again.files?.includes(test.file) ?? true) outcomes.set(key, test);
+      open = kept.length > 0 ? this.differences(again) : [];
     }
-    // No one run covers the whole suite.
-    this.lastKept = undefined;
+    kept = this.withoutIdle(kept, this.runs, 'the tests ran an old build of it, or a copy', true);
+    const failedBefore = [...before.trial.tests].filter(([, { status }]) => status === 'failed');
+    const endingAs = (status: string): TestOutcome[] =>
+      failedBefore.flatMap(([key, test]) => (outcomes.get(key)?.status === status ? test : []));
+    const { refusals, seen, flaky, failedLogs } = this;
+    return { kept, refusals, seen, last, cured: endingAs('passed'), failing: endingAs('failed'), flaky, failedLogs };
   }
 
-  /** Gives the reason if there is none. */
-  private async baselineFor(tests: string[]): Promise<Baseline | string> {
-    const run = this.baselines.get(tests.join('\0')) ?? (await this.run('before any change', tests));
-    if (this.interrupt.aborted) return INTERRUPTED;
-    this.baselines.set(tests.join('\0'), run);
-    if (run.outcome !== 'passed') this.printEnd(run.output);
-    if (run.outcome !== 'passed') return `its tests ${run.outcome} before any change`;
-    if (run.records.isCutShort) return 'the trace before any change was cut short';
-    const behaviour = new Behaviour(run, this.work.project.root);
-    const namesOf = (key: keyof Seen): string[] => [
-      ...new Set(behaviour.spawns.flatMap((spawn) => (spawn.boxed ? [] : spawn[key]))),
-    ];
-    return { tests, behaviour, seen: { inherited: namesOf('inherited'), changed: namesOf('changed') } };
-  }
-
-  /** Makes the edits, runs the tests, and takes the edits back. */
-  private async attempt(batch: Batch, group: Step[], { tests, behaviour }: Baseline): Promise<Behaviour | Failure> {
-    const plans = batch.steps.filter(isPlan);
-    const edited = batch.changes
-      .filter(isOutdated)
-      .map(({ file }) => ({ file, reason: 'it was edited while its tests ran', lostVariables: [] }));
-    if (edited[0]) return { reason: edited[0].reason, differences: edited };
-    let run: TestRun;
-    try {
-      this.journal.apply(batch.changes);
-      run = await this.run(`with ${describe(group)}`, tests, behaviour.limitsFor(plans));
-    } finally {
-      this.outcome.stuck.push(...this.journal.undo());
-    }
-    if (this.interrupt.aborted) return { reason: INTERRUPTED, differences: [] };
-    const after = new Behaviour(run, this.work.project.root);
-    const differences = behaviour.differencesIn(after);
-    const refusal = differences.find(({ file }) =>
-      after.spawns.some((spawn) => spawn.file === file && spawn.refusedFor),
-    );
-    if (run.records.isCutShort) return { reason: 'the trace after the change was cut short', differences: [] };
-    if (run.outcome !== 'passed' && !refusal)
-      return { reason: `its tests ${run.outcome} after the change, which was undone`, differences, output: run.output };
-    const first = refusal ?? differences[0];
-    return first ? { reason: `after the change, which was undone, ${first.reason}`, differences } : after;
+  /** Leaves the files for which no run can speak. */
+  private withoutIdle(steps: Step[], runs: Observed[], reason: string, needsBuilder = false): Step[] {
+    return steps.filter((step) => {
+      if (!isPlan(step)) return true;
+      const importers = [
+        ...this.work.neighbours.graph.importersOf(step.file),
+        ...this.work.neighbours.graph.testsOf(step.file),
+      ];
+      const calls = runs.flatMap((run) => run.callsOf(step, importers));
+      if (calls.some(({ viaBuilder, boxed, library }) => !needsBuilder || viaBuilder || (boxed && library)))
+        return true;
+      const remedy = `Give --verify a command that ${needsBuilder ? 'builds first' : 'runs them'}, or move them unverified: ratchet fix ${shellWord(step.file)}`;
+      this.refusals.push({ step, reason: `the edit is unverified: ${reason}`, remedy });
+      return false;
+    });
   }
 
   /** A variable that forwarding did not bring was set before the builder loaded, so the next try preserves it. */
-  private learnFrom({ differences }: Failure, { seen }: Baseline, { keeping }: Batch): boolean {
-    const lost = differences.flatMap(({ lostVariables }) => lostVariables);
-    const news = lost.filter((name) => keeping.forwarded.includes(name) && !seen.inherited.includes(name));
-    seen.inherited.push(...news);
+  private async learnFrom(differences: Difference[], steps: Step[]): Promise<boolean> {
+    const lost = differences.flatMap(({ lostVariables = [] }) => lostVariables);
+    const { forwarded } = lost.length > 0 ? (await this.batchOf(steps)).keeping : { forwarded: [] as string[] };
+    const news = lost.filter((name) => forwarded.includes(name) && !this.seen.inherited.includes(name));
+    this.seen.inherited.push(...news);
     return news.length > 0;
   }
 
-  private keep(batch: Batch, behaviour: Behaviour, baseline: Baseline): void {
-    try {
-      if (!this.journal.apply(batch.changes)) return this.refuse(batch.steps, 'a file was edited while the tests ran');
-      this.journal.keep();
-    } finally {
-      this.outcome.stuck.push(...this.journal.undo());
+  /** A difference counts if it comes again with the edits, and not without them. Any other is a flake. */
+  private async confirm(open: Difference[], steps: Step[]): Promise<Confirmed | undefined> {
+    const testFiles = open.map(({ testFile }) => testFile);
+    const few = testFiles.every((file) => file !== undefined) ? [[...new Set(testFiles)]] : [];
+    // A test may depend on the files that run before it, so only a whole run can clear the edits.
+    for (const files of [...few, undefined]) {
+      const again = await this.run('again, to rule out a flake', steps, files);
+      const recurring = this.differences(again).filter(({ key }) => open.some((each) => each.key === key));
+      const anyway =
+        recurring.length > 0 ? this.differences(await this.run('again, without the edits', [], files)) : [];
+      const differences = recurring.filter(({ key }) => !anyway.some((each) => each.key === key));
+      if (!files) this.flaky.push(...open.filter(({ key }) => !differences.some((each) => each.key === key)));
+      if (differences.length > 0) return { differences, files, log: again.trial.log };
     }
-    this.lastKept = behaviour;
-    this.outcome.batches.push(batch);
-    this.outcome.unverified.push(
-      ...baseline.behaviour.unseen(batch.steps.filter(isPlan).flatMap(({ migrated }) => migrated)),
+    return undefined;
+  }
+
+  /** For each test file that shows a difference, finds the step that causes it, and leaves that. */
+  private async blame({ differences, files, log }: Confirmed, steps: Step[]): Promise<Step[]> {
+    const { graph } = this.work.neighbours;
+    const blamed: Step[] = [];
+    for (const [testFile, group] of groupBy(differences, (each) => (files ? (each.testFile ?? '') : ''))) {
+      const [first] = group as [Difference];
+      const onStack = new Set(group.flatMap((each) => [...each.files, each.testFile]));
+      const rankOf = (step: Step): number =>
+        !isPlan(step) ? 2 : onStack.has(step.file) ? 0 : graph.testsOf(step.file).includes(testFile) ? 1 : 3;
+      // Leaving that step may cure this file too, which the next run will show.
+      if (blamed.some((step) => rankOf(step) < 3)) continue;
+      const ranked = steps
+        .filter((step) => !blamed.includes(step))
+        .map((step) => ({ step, rank: rankOf(step) }))
+        .sort((a, b) => a.rank - b.rank);
+      const shows = async (some: Step[]): Promise<boolean> =>
+        this.differences(await this.run('looking for the cause', some, files && [testFile])).some(({ key }) =>
+          group.some((each) => each.key === key),
+        );
+      const likely = [0, 1, 2].map((most) => ranked.filter(({ rank }) => rank <= most).length);
+      const culprits =
+        ranked.length > 1
+          ? await narrow(
+              ranked.map(({ step }) => step),
+              shows,
+              likely,
+            )
+          : undefined;
+      // If no few steps explain it, the likeliest one goes, and the next run shows whether that was enough.
+      const step = culprits?.findLast(isPlan) ?? culprits?.[0] ?? ranked[0]?.step;
+      if (!step) continue;
+      blamed.push(step);
+      this.refusals.push({
+        step,
+        reason: first.reason,
+        remedy: [await this.remedyFor(first), `The run's output is in ${log}`].join('\n'),
+      });
+    }
+    return blamed;
+  }
+
+  private async remedyFor({ test, lostVariables = [] }: Difference): Promise<string> {
+    const [name] = lostVariables;
+    if (name)
+      return `Give the children its value in ratchet.config.json: "environment": { "overrides": { "${name}": "…" } }`;
+    const search = test && this.explained++ < MOST_EXPLAINED && new CauseSearch(this.trials, this.work.project.root);
+    const cause = search && (await search.needOf(test, (this.runs[0] as Observed).trial));
+    if (cause) return `${describeCause(cause)} ${remedyFor(cause)}`;
+    return "To see what it takes from this machine, run: ratchet why -- COMMAND. To move one call at a time, write wrapSpawner(spawn)('git', ['init']).";
+  }
+
+  private differences(after: Observed): Difference[] {
+    const all = differencesBetween(this.runs[0] as Observed, after, (file) => this.testCode.has(file));
+    return all.filter(({ key }) => !this.flaky.some((each) => each.key === key));
+  }
+
+  private batchOf(steps: Step[]): Promise<Batch> {
+    return batchOf(this.work, steps, this.seen, this.command);
+  }
+
+  private async run(label: string, steps: Step[], files?: string[]): Promise<Observed> {
+    const changes = steps.length > 0 ? (await this.batchOf(steps)).changes : [];
+    const [before] = this.runs;
+    const trial = await this.trials.run({
+      ...{ label, files, facts: this.trials.thisMachine },
+      edits: new Map(changes.map(({ file, after }) => [file, after.bytes])),
+      expectationsAt: before && ((root) => before.expectationsFor(steps.filter(isPlan), changes, root)),
+    });
+    const hasFailed = trial.exitCode !== 0 || [...trial.tests.values()].some(({ status }) => status === 'failed');
+    if (hasFailed && trial.log) this.failedLogs.push(trial.log);
+    const observed = new Observed(trial, changes, files);
+    this.runs.push(observed);
+    return observed;
+  }
+}
+
+function assertIsEvidence({ trial: { tests, exitCode, hasTimedOut, log }, calls }: Observed): void {
+  const fail = (problem: string, remedy: string): never => {
+    throw new InputError(
+      `The --verify command ${problem}, so nothing was changed. Its output is in ${log}\n${remedy}`,
+      '',
     );
-    this.outcome.silent.push(...baseline.behaviour.silentIn(behaviour, batch.steps.filter(isPlan)));
-    this.outcome.newSkips += Math.max(0, behaviour.skips - baseline.behaviour.skips);
-    // Later steps start from the config as it is now.
-    const config = batch.changes.find(({ file }) => file === CONFIG_FILE);
-    const { project, hasSetup } = this.work;
-    this.work = {
-      ...this.work,
-      project: config ? { ...project, config: loadConfig(config.after.bytes, CONFIG_FILE) } : project,
-      hasSetup: hasSetup || batch.steps.some((step) => !isPlan(step)),
-    };
-  }
-
-  private refuse(steps: Step[], reason: string, output?: string): void {
-    for (const step of steps) this.outcome.refusals.push({ step, reason });
-    if (output !== undefined) this.printEnd(output);
-  }
-
-  private printEnd(output: string): void {
-    const lines = stripVTControlCharacters(output).trimEnd().split('\n').slice(-SHOWN_OUTPUT_LINES);
-    if (output.trim()) for (const line of lines) this.progress(`    | ${line}`);
-  }
-
-  private async run(label: string, tests: string[], limits = {}): Promise<TestRun> {
-    const start = Date.now();
-    const seconds = (): number => Math.round((Date.now() - start) / 1000);
-    if (this.runs === 0) this.progress(FIRST_RUN_NOTICE);
-    this.progress(`Run ${++this.runs}, ${label}…`);
-    const heartbeat = setInterval(() => this.progress(`  still running, after ${seconds()} s`), HEARTBEAT_MS);
-    try {
-      const run = await this.command.run(tests, limits, this.journal.path);
-      this.progress(`  the tests ${run.outcome}, after ${seconds()} s`);
-      return run;
-    } finally {
-      clearInterval(heartbeat);
-    }
-  }
-}
-
-/** The steps whose own files differed are tried apart from the rest. Failing that, the setup entry, and then each half. */
-function split(group: Step[], { differences }: Failure): Step[][] {
-  const apart = (isSuspect: (step: Step) => boolean): Step[][] | undefined => {
-    const suspects = group.filter(isSuspect);
-    return suspects.length > 0 && suspects.length < group.length
-      ? [group.filter((step) => !isSuspect(step)), suspects]
-      : undefined;
   };
-  const half = Math.ceil(group.length / 2);
-  return (
-    apart((step) => isPlan(step) && differences.some(({ file }) => file === step.file)) ??
-    apart((step) => !isPlan(step)) ?? [group.slice(0, half), group.slice(half)]
-  );
-}
-
-function describe(group: Step[]): string {
-  const plans = group.filter(isPlan);
-  const files = plans.length === 1 ? plans[0]?.file : plans.length > 0 && count(plans.length, 'file');
-  return [files && `${files} migrated`, plans.length < group.length && 'the setup entry'].filter(Boolean).join(' and ');
+  if (hasTimedOut)
+    fail('did not end in time', 'If it watches for changes, turn that off. If it is only slow, raise --timeout.');
+  if (tests.size === 0 && exitCode !== 0) fail("failed, and no test's result could be read", 'Mend the command.');
+  if (tests.size + calls.length === 0)
+    fail('ran no test and started no process that could be seen', 'Give one that runs the tests under Node.');
 }

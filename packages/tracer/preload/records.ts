@@ -17,10 +17,9 @@ export interface Settings {
     boxNames: string[];
     /** NAME=value pairs that every box gives, so that a project loses nothing by setting them. */
     pinned?: string[];
-    /** A call through the builder in one of these places throws, and starts nothing. */
-    refused?: { file: string; line: number; endLine: number }[];
-    /** So does a spawn that lacks one of these variables. The key is the file, a NUL and the program. */
-    required?: Record<string, string[]>;
+    /** How each child ends is recorded too, and checksums of its switches. */
+    isCompared?: boolean;
+    expected?: Expectations;
   };
   /** The folder of stand-ins for denied programs, which each Node process puts first on PATH again. */
   standIns?: string;
@@ -35,6 +34,28 @@ export interface Settings {
   recordsErrors?: boolean;
   recordsConnections: boolean;
   recordsProcesses: boolean;
+}
+
+/** What an earlier run showed. A child that would differ from it is not started. Paths have forward slashes. */
+export interface Expectations {
+  /** Edited calls that started nothing in it. They may have been mocked. */
+  idle: { file: string; line: number }[];
+  /** By the file, a NUL and the program. */
+  variables: Record<string, ExpectedVariables>;
+  /** Test files that did not get to their end in it, and may now make calls that it never saw. */
+  unfinished: string[];
+}
+
+export interface ExpectedVariables {
+  /** The names that every such child had. */
+  always: string[];
+  /** For each name that any had, the checksums of its values. Null stands for a value that may change from run to run. */
+  values: Record<string, (number | null)[]>;
+}
+
+export interface Refusal {
+  why: 'lost' | 'gained' | 'changed' | 'idle';
+  names: string[];
 }
 
 export interface Frame {
@@ -70,8 +91,10 @@ export interface SpawnRecord extends Origin {
   inherited: string[];
   /** Those that were set in `process.env` later. */
   changed: string[];
-  /** It was not started. This has the required variables that it lacked, if that was why. */
-  refusedFor?: string[];
+  /** For each of `variables`, the checksum of its value, if that is a plain switch. */
+  switches?: (number | null)[];
+  /** It was not started. */
+  refusal?: Refusal;
 }
 
 export interface ResultRecord {
@@ -88,7 +111,8 @@ export interface ResultRecord {
 /** One line of the record file. */
 export type TraceRecord =
   | SpawnRecord
-  | { type: 'process'; role: 'tests' | 'task runner' | 'other' }
+  | { type: 'process'; role: 'tests' | 'task runner' | 'other'; isRunner: boolean }
+  | ({ type: 'exit'; program: string; outcome: 'succeeded' | 'failed' | 'missing' } & Origin)
   /** Something that starts tests started Bun or Deno, which cannot be watched. */
   | { type: 'runtime'; name: string }
   | ResultRecord

@@ -1,7 +1,8 @@
 import { checksumOf } from './checksum';
+import { describeRefusal, refusalOf } from './expectations';
 import { Origins } from './origin';
 import { Programs } from './programs';
-import type { Origin, Settings } from './records';
+import type { Origin, Settings, SpawnRecord } from './records';
 import { flagFor, fs, MARKER, runners, type TracedProcess } from './traced-process';
 
 export interface Call {
@@ -14,6 +15,21 @@ export interface Call {
   cwd?: string;
 }
 
+type OnEnd = (status: number | null | undefined, errorCode?: string) => void;
+
+/** What a child needs in order to be watched. */
+export interface Needs {
+  flag: string;
+  /** It may start tests, so its shell lines and its PATH are prepared for that too. */
+  isLauncher: boolean;
+  onEnd?: OnEnd;
+}
+
+/** A value such as `1` or `dry-run`. Ports, paths and ids change from run to run. */
+const SWITCH = /^[^=]+=(?:\d|[a-z_-]{0,20})$/;
+/** A shell's exit status for a program that it cannot find. */
+const NOT_FOUND = 127;
+const LOADS_CODE = /(?:^|\s)(?:-r|--(?:require|import|(?:experimental-)?loader))\b/;
 const NOT_THE_PROJECTS =
   /^(?:p?npm_.*|YARN_.*|BERRY_.*|PNPM_.*|COREPACK_.*|PROJECT_CWD|INIT_CWD|NODE|COLOR|EDITOR|_|PWD|OLDPWD|SHLVL|PATH|NODE_ENV|NODE_PATH|NODE_V8_COVERAGE|NODE_COMPILE_CACHE|NODE_UNIQUE_ID|BABEL_DISABLE_CACHE|SPAWN_RATCHET_.*)$/i;
 
@@ -32,7 +48,7 @@ export class Spawns {
   }
 
   /** Gives the flag that the child needs. Undefined for a child that is not watched. */
-  record(call: Call): { flag: string; isLauncher: boolean } | undefined {
+  record(call: Call): Needs | undefined {
     const { traced } = this;
     const { spawns, recordsConnections, recordsProcesses } = traced.settings;
     const origin = this.origins.here();
@@ -40,13 +56,13 @@ export class Spawns {
     const isRunners = origin.frames.length === 0 && (!traced.isInTest || origin.isRunnerOnly);
     if (!traced.isInTest) this.recordOtherRuntime(call);
     this.refuseDenied(call);
-    if (spawns && !isRunners) this.recordSpawn(call, origin, spawns);
+    const onEnd = spawns && !isRunners ? this.recordSpawn(call, origin, spawns) : undefined;
     const isByTest = traced.isStartedByTest || (traced.isInTest && !isRunners);
     // Under Node's permission model a child could not read the preload.
     const isLockedDown = call.args.some((arg) => /^--(?:experimental-)?permission$/.test(arg));
     if (traced.isOver || isLockedDown || (isByTest && !spawns && !recordsConnections && !recordsProcesses))
       return undefined;
-    return { flag: isByTest ? FLAG_IN_TEST : FLAG, isLauncher: !traced.isInTest };
+    return { flag: isByTest ? FLAG_IN_TEST : FLAG, isLauncher: !traced.isInTest, onEnd };
   }
 
   /** A package script finds Bun in node_modules/.bin, ahead of our stand-in for it. */
@@ -70,7 +86,7 @@ export class Spawns {
     throw Object.assign(new Error(message), { code: 'ERR_SPAWN_DENIED' });
   }
 
-  private recordSpawn(call: Call, origin: Origin, settings: NonNullable<Settings['spawns']>): void {
+  private recordSpawn(call: Call, origin: Origin, settings: NonNullable<Settings['spawns']>): OnEnd | undefined {
     const { traced } = this;
     const valueOf = (name: string): string | undefined =>
       call.pairs
@@ -89,25 +105,25 @@ export class Spawns {
     const inherited = traced.isStartedByTest ? [] : namesIn(traced.startingEnv);
     const changed = traced.isStartedByTest ? [] : namesIn(process.env).filter((name) => !inherited.includes(name));
     const program = this.programs.of(call, valueOf('PATH'));
-    const refusedFor = refusalOf(call, origin, program.program, settings);
-    const isInTestsOwnProcess = !traced.isStartedByTest;
-    traced.record({
-      type: 'spawn',
-      ...origin,
-      ...program,
-      boxed,
+    const spawn: SpawnRecord = {
+      ...{ type: 'spawn', ...origin, ...program, boxed, inherited, changed },
       variables: pairs.map(nameIn),
-      inherited,
-      changed,
-      refusedFor,
-      isInTestsOwnProcess,
-    });
-    if (!refusedFor) return;
-    const why =
-      refusedFor.length > 0
-        ? `has lost ${refusedFor.join(', ')}`
-        : 'started nothing before, and so may have been mocked';
-    throw new Error(`spawn-ratchet: this call was not run, because it ${why}.`);
+      switches: settings.isCompared
+        ? pairs.map((pair) => (SWITCH.test(pair) ? checksumOf(pair, settings.salt) : null))
+        : undefined,
+      isInTestsOwnProcess: !traced.isStartedByTest,
+    };
+    const refusal = settings.expected && refusalOf(spawn, call.pairs, settings.expected, settings.boxNames);
+    traced.record({ ...spawn, refusal });
+    if (refusal) throw new Error(`spawn-ratchet: this call was not run, because it ${describeRefusal(refusal)}.`);
+    if (!settings.isCompared) return undefined;
+    return (status, errorCode) => {
+      const outcome =
+        errorCode === 'ENOENT' || status === NOT_FOUND ? 'missing' : status === 0 ? 'succeeded' : 'failed';
+      // Whether a child is killed before it ends by itself is often a race.
+      if (outcome === 'missing' || typeof status === 'number')
+        traced.record({ type: 'exit', ...origin, program: program.program, outcome });
+    };
   }
 
   /** Libraries such as execa lay the `env` that they are given over the parent's, which undoes a box's `env()`. */
@@ -121,7 +137,10 @@ export class Spawns {
     return machines.filter((pair) => given.has(pair)).length > machines.length / 2;
   }
 
-  private isProjects(pair: string, { checksums, salt, boxNames, pinned }: NonNullable<Settings['spawns']>): boolean {
+  private isProjects(
+    pair: string,
+    { checksums, salt, boxNames, pinned, isCompared }: NonNullable<Settings['spawns']>,
+  ): boolean {
     let answer = this.isProjectsPair.get(pair);
     if (answer === undefined) {
       const { startingEnv } = this.traced;
@@ -130,6 +149,7 @@ export class Spawns {
       const isInherited = startingEnv[name] === value;
       answer = !(
         NOT_THE_PROJECTS.test(name) ||
+        (isCompared && name === 'NODE_OPTIONS' && !LOADS_CODE.test(value)) ||
         pinned?.includes(pair) ||
         checksumOf(value, salt) === checksums[name] ||
         isSetByRunner(name, startingEnv) ||
@@ -152,22 +172,4 @@ function isSetByRunner(name: string, startingEnv: NodeJS.ProcessEnv): boolean {
 
 function nameIn(pair: string): string {
   return pair.slice(0, pair.indexOf('=', 1));
-}
-
-/** While `fix --verify` tries its edits, a child that would behave differently must not start at all. */
-function refusalOf(
-  { pairs }: Call,
-  { frames: [frame], viaBuilder }: Origin,
-  program: string,
-  { refused, required }: NonNullable<Settings['spawns']>,
-): string[] | undefined {
-  if (!frame || !refused) return undefined;
-  const file = frame.file.replaceAll('\\', '/');
-  if (
-    viaBuilder &&
-    refused.some((place) => place.file === file && place.line <= frame.line && frame.line <= place.endLine)
-  )
-    return [];
-  const lost = required?.[`${file}\0${program}`]?.filter((name) => !pairs.some((pair) => pair.startsWith(`${name}=`)));
-  return lost?.length ? lost : undefined;
 }

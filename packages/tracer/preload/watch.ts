@@ -30,7 +30,7 @@ export function watch(entry: string, isStartedByTest: boolean): void {
   hideFlag(flagFor(entry));
   const { boxVariables = {}, missingNames } = traced.settings;
   if (threads.isMainThread && !traced.isStartedByTest) {
-    traced.record({ type: 'process', role: roleOfProcess() });
+    traced.record({ type: 'process', role: roleOfProcess(), isRunner: isRunner() });
     if (process.env[MARKER] === undefined) for (const name in boxVariables) process.env[name] ??= boxVariables[name];
   }
   if (process.env.PATH?.includes(SHIMS)) process.env.PATH = process.env.PATH.replaceAll(`${SHIMS}:`, '');
@@ -51,8 +51,8 @@ export function watch(entry: string, isStartedByTest: boolean): void {
   (require('node:module') as typeof import('node:module')).syncBuiltinESMExports();
 }
 
-/** Records a spawn. It gives the flag that the child needs, and whether a shell line may be given it too. */
-type BeforeSpawn = (call: Spawns.Call) => { flag: string; isLauncher: boolean } | undefined;
+/** Records a spawn. */
+type BeforeSpawn = (call: Spawns.Call) => Spawns.Needs | undefined;
 
 /** A run in which no process that may run tests was watched says nothing about the tests. */
 function roleOfProcess(): 'tests' | 'task runner' | 'other' {
@@ -65,6 +65,13 @@ function roleOfProcess(): 'tests' | 'task runner' | 'other' {
   return step === undefined || /node_modules|test|spec|e2e/i.test(script.replace(process.cwd(), ''))
     ? 'tests'
     : 'other';
+}
+
+function isRunner(): boolean {
+  const line = ['node', ...process.execArgv, process.argv[1]?.replace(/.*[\\/]|\.[cm]?js$/g, ''), process.argv[2]].join(
+    ' ',
+  );
+  return runners().RUNNERS.some(({ command }) => command.test(line));
 }
 
 function withShims(before: string): string {
@@ -104,6 +111,7 @@ function patchSpawns(beforeSpawn: BeforeSpawn, traced: TracedProcess): void {
       const result: unknown = Reflect.apply(spawn, child, [
         { ...options, envPairs, args: needed.isLauncher ? withFlagInLine(needed.flag, args) : args },
       ]);
+      if (needed.onEnd) watchEnd(child, needed.onEnd);
       if (traced.settings.recordsProcesses && child.pid) child.once('exit', traced.recordProcess(child.pid, file));
       return result;
     },
@@ -135,10 +143,29 @@ function patchSpawns(beforeSpawn: BeforeSpawn, traced: TracedProcess): void {
       if (!needed) return Reflect.apply(original, self, given);
       env.NODE_OPTIONS = withFlag(needed.flag, env.NODE_OPTIONS);
       if (needed.isLauncher) env.PATH &&= withShims('') + env.PATH;
-      return Reflect.apply(original, self, Object.assign([...given], { [position]: { ...options, env } }));
+      type Ending = { status?: number | null; code?: string; error?: { code?: string } };
+      try {
+        const result = Reflect.apply(
+          original,
+          self,
+          Object.assign([...given], { [position]: { ...options, env } }),
+        ) as Ending;
+        needed.onEnd?.(name === 'spawnSync' ? result.status : 0, name === 'spawnSync' ? result.error?.code : undefined);
+        return result;
+      } catch (error) {
+        needed.onEnd?.((error as Ending).status, (error as Ending).code);
+        throw error;
+      }
     };
     Reflect.set(childProcess, name, new Proxy(childProcess[name] as () => unknown, { apply }));
   }
+}
+
+function watchEnd(child: ChildProcess.ChildProcess, onEnd: NonNullable<Spawns.Needs['onEnd']>): void {
+  const { errorMonitor } = require('node:events') as typeof import('node:events');
+  child.once('exit', (status) => onEnd(child.killed ? null : status));
+  // Unlike a listener for 'error', this leaves an unhandled error unhandled.
+  child.once(errorMonitor as unknown as string, (error: NodeJS.ErrnoException) => onEnd(null, error.code));
 }
 
 /** A Worker that has an `env` or flags of its own reads NODE_OPTIONS anew. */

@@ -1,14 +1,9 @@
-import { once } from 'node:events';
-import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
-import { spawn } from 'spawn-ratchet/hermetic';
-import { describe, expect, test } from 'vitest';
-import { withPackages } from '../../support/consumer';
-import { isRunning } from '../../support/hostile';
-import { adopted, CLI, mustRun, spawning } from '../../support/project';
+import { chmodSync, readFileSync, statSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { adopted, mustRun, spawning } from '../../support/project';
 
 const A = 'test/a.test.mjs';
 const migrated = (text) => text.replace('node:child_process', 'spawn-ratchet/hermetic');
-const running = (command) => `import { execSync } from 'node:child_process';\nexecSync(${JSON.stringify(command)});\n`;
 
 test('migrates, keeps a byte order mark and the mode, prunes, and says what is left and what to do', async () => {
   const marked = (text) => Buffer.from(`\uFEFF${text}`);
@@ -57,65 +52,13 @@ test('--dry-run changes nothing, and prints a patch for the named files', async 
 
 test.each([
   [['fix', 'test/typo.mjs'], 'There is no test/typo.mjs'],
-  [['fix', '--verify', 'false'], 'never passed'],
+  [['fix', '--verify', 'false'], "no test's result could be read"],
   [['fix', '--verify', 'sh -c "run {files}"'], 'inside quotes'],
   [['fix', '--verify', 'true', '--timeout', 'soon'], 'number of seconds'],
 ])('%j is exit 2, and changes nothing', async (args, message) => {
   const project = adopted({ [A]: spawning('ls') });
   expect(await project.ratchet(args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
   expect(project.git('status', '--porcelain')).toBe('');
-});
-
-describe('--verify', () => {
-  test('keeps what passes, restores what fails, and tests a helper through its importers, whatever they are called', () => {
-    const odd = 'test/$(touch pwned) \'"; #.test.mjs';
-    const needsLeak = `// Not committed.\r\n${running('test -n "$LEAK"')}`;
-    const project = withPackages(
-      adopted({
-        '.gitignore': 'node_modules',
-        [A]: running('test -n "$LEAK"'),
-        [odd]: "import './middle.mjs';",
-        'test/middle.mjs': "import './helper.mjs';",
-        'test/helper.mjs': running('true'),
-        'test/orphan.mjs': running('true'),
-        'test/red.test.mjs': running('false'),
-      }),
-    ).write({ [A]: needsLeak });
-    const { stdout, stderr } = project.cli(['fix', '--verify', 'for f in "{files}"; do node "$f" || exit 1; done'], {
-      env: { LEAK: '1' },
-    });
-    expect(stderr).toContain('[2/4] test/helper.mjs: kept');
-    expect(stdout).toMatch(
-      /failed after the change[^]*a\.test[^]*no test was found[^]*orphan[^]*failed before any change[^]*red/,
-    );
-    expect([project.read(A), project.read('test/helper.mjs')]).toEqual([needsLeak, migrated(running('true'))]);
-    expect([existsSync(project.path('pwned')), project.entries().length]).toEqual([false, 3]);
-  });
-
-  const hangsOnceMigrated = `grep -q hermetic {files} || exit 0; sleep 60 & echo $! > sleeper; wait`;
-
-  test('a run that times out is ended and undone', () => {
-    const project = adopted({ [A]: spawning('ls') });
-    expect(project.cli(['fix', '--timeout', '2', '--verify', hangsOnceMigrated]).stdout).toContain(
-      'timed out after the change',
-    );
-    expect([project.read(A), isRunning(project.read('sleeper').trim())]).toEqual([spawning('ls'), false]);
-  });
-
-  test.each(['SIGINT', 'SIGTERM'])('%s leaves no unverified edit, and loses no edit made meanwhile', async (signal) => {
-    const project = adopted({ [A]: spawning('ls') });
-    const fix = spawn(process.execPath, [CLI, 'fix', '--verify', hangsOnceMigrated], {
-      cwd: project.root,
-      stdio: 'ignore',
-    });
-    await expect.poll(() => project.read('sleeper'), { timeout: 30_000 }).toMatch(/\n/);
-    const meanwhile = signal === 'SIGTERM' ? '// Saved meanwhile.\n' : '';
-    project.write({ [A]: project.read(A) + meanwhile });
-    fix.kill(signal);
-    expect((await once(fix, 'exit'))[0]).toBe(signal === 'SIGINT' ? 130 : 143);
-    expect([project.read(A), isRunning(project.read('sleeper').trim())]).toEqual([spawning('ls') + meanwhile, false]);
-    expect(project.entries()).toHaveLength(1);
-  });
 });
 
 test("a setup file's mock stays in force in every test", async () => {

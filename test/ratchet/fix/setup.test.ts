@@ -129,7 +129,7 @@ describe.each([
     const env = { NODE_PATH: project.path('node_modules') };
     const { stdout, stderr } = project.cli(['fix', '--setup', '--verify', command], { env });
     expect([stdout, stderr.match(/^Run \d/gm)]).toEqual([
-      expect.stringMatching(/Every spawn of the last run was boxed[^]*Migrated 2 /),
+      expect.stringMatching(/Boxed: (\d+) of \1 spawns, and 2 of 2 test files[^]*Migrated 2 /),
       ['Run 1', 'Run 2'],
     ]);
   });

@@ -1,0 +1,48 @@
+// What no run can settle.
+import { CONFIG_FILE, isOrdinarySource } from '../../config';
+import { boxVariableNames } from '../../hermetic';
+import { InputError, textOf } from '../../io';
+import { findRefused, mayBeProjectSetting } from '../../policy';
+import { isRunnersVariable } from '../../runners';
+import { excuserFor } from '../../tracer';
+import type { Batch, Work } from '../batch';
+
+/** Scripts for releases and the like, which no test runs. */
+const TOOLING = /(?:^|\/)(?:scripts?|tools?|\.github|docs?|examples?|bench(?:marks?)?)\//;
+
+/** A switch such as DRY_RUN from the user's shell would be lost in the second run, and the tests could then do real things. */
+export function assertNoSettingIsDropped({ project }: Work, { keeping }: Batch, env: NodeJS.ProcessEnv): void {
+  const { snapshot, config, files } = project;
+  const isExcused = excuserFor(config.runtime.allow);
+  const kept = new Set([...boxVariableNames(), ...config.preserve, ...keeping.given]);
+  const names = Object.keys(env).filter(
+    (name) =>
+      /^\w+$/.test(name) &&
+      mayBeProjectSetting(name) &&
+      !kept.has(name) &&
+      !isRunnersVariable(name) &&
+      !isExcused({ variable: name }) &&
+      !findRefused({ preserve: [name] }),
+  );
+  if (names.length === 0) return;
+  const name = `(${names.join('|')})\\b`;
+  const inCode = `\\benv(?:\\??\\.|\\[['"\`])${name}|\\b${name}(?=[^{}]*\\}\\s*=\\s*process\\.env\\b)`;
+  // In test code, a shell line may read it too.
+  const [pattern, patternInTests] = [new RegExp(inCode, 'g'), new RegExp(`${inCode}|\\$\\{?${name}`, 'g')];
+  const testCode = new Set(files);
+  const paths = snapshot.paths.filter((path) => testCode.has(path) || (isOrdinarySource(path) && !TOOLING.test(path)));
+  const reads = new Map<string, string>();
+  for (const [file, bytes] of snapshot.read(paths, () => {})) {
+    const text = textOf(bytes);
+    for (const match of text.matchAll(testCode.has(file) ? patternInTests : pattern)) {
+      const read = match.slice(1).find(Boolean) ?? '';
+      if (!reads.has(read)) reads.set(read, `${file}:${text.slice(0, match.index).split('\n').length}`);
+    }
+  }
+  if (reads.size === 0) return;
+  const found = [...reads.keys()];
+  throw new InputError(
+    `Nothing was run or changed. This machine sets these variables, the project reads them, and a box would drop them:\n${[...reads].map(([each, place]) => `  ${each}  ${place}\n`).join('')}If the tests need them, add to ${CONFIG_FILE}: "environment": { "preserve": ${JSON.stringify(found)} }\nIf not,`,
+    `run this again without them: unset ${found.join(' ')}`,
+  );
+}

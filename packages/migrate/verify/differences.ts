@@ -1,0 +1,90 @@
+// How a run after the edits is worse than the run before them.
+import { groupBy } from '../../io';
+import { describeRefusal, type TestOutcome } from '../../tracer';
+import type { Call, Exit, Observed } from './observed';
+
+export interface Difference {
+  /** The same for the same difference in another run. */
+  key: string;
+  /** The test file that shows it, where that is known. */
+  testFile?: string;
+  /** The files on the stack of the call that differs. */
+  files: string[];
+  /** Completes "Left, because …". */
+  reason: string;
+  /** The test that got worse, as it was before. */
+  test?: TestOutcome;
+  lostVariables?: string[];
+}
+
+/** A refused call comes first, since it explains the failures that follow from it. */
+export function differencesBetween(
+  before: Observed,
+  after: Observed,
+  isTestCode: (file: string) => boolean,
+): Difference[] {
+  const wasRun = (testFile: string | undefined): boolean => !after.files || after.files.includes(testFile ?? '');
+  const unfinished = new Set(
+    [...before.trial.tests.values()].flatMap(({ file, status }) => (status === 'failed' ? file : [])),
+  );
+  // What the code under test starts may well go another way in a box. Its tests are the judge of that.
+  const isOfTests = ({ places, testFile }: Call | Exit): boolean =>
+    isTestCode(places[0]?.file ?? '') && wasRun(testFile) && !unfinished.has(testFile ?? '');
+  const differences = [
+    ...after.calls.flatMap((call): Difference | [] => {
+      const { refusal } = call;
+      if (!refusal) return [];
+      const difference = aboutCall(call, refusal.why, describeRefusal(refusal));
+      return { ...difference, lostVariables: refusal.why === 'lost' ? refusal.names : [] };
+    }),
+    ...[...before.trial.tests].flatMap(([key, test]) => (wasRun(test.file) ? aboutTest(key, test, after) : [])),
+    ...changedOutcomes(before.exits.filter(isOfTests), after.exits.filter(isOfTests)),
+    ...silencedCalls(before.calls.filter(isOfTests), after.calls),
+  ];
+  const { exitCode, hasTimedOut } = after.trial;
+  const hasNewFailure = hasTimedOut || (!after.files && exitCode !== 0 && before.trial.exitCode === 0);
+  if (differences.length > 0 || !hasNewFailure)
+    return [...new Map(differences.map((each) => [each.key, each])).values()];
+  return [{ key: 'command', files: [], reason: `the command then ${hasTimedOut ? 'timed out' : 'failed'}` }];
+}
+
+function aboutTest(key: string, test: TestOutcome, { trial }: Observed): Difference | [] {
+  const now = trial.tests.get(key);
+  const isWorse = (now?.passes ?? 0) < test.passes || (now?.status === 'failed' && test.status !== 'failed');
+  if (!isWorse) return [];
+  // A file that does not load has an error of its own, and no tests.
+  const error = (now ?? trial.tests.get(`${test.file}\0`))?.error?.trim().split('\n')[0];
+  const how = now?.status === 'failed' ? 'failed' : now?.status === 'skipped' ? 'was skipped' : 'did not run';
+  const name = test.name ? `"${test.name}" in ${test.file}` : test.file;
+  return { key, testFile: test.file, files: [], test, reason: `${name} then ${how}${error ? ` (${error})` : ''}` };
+}
+
+/** A test that only checks what a child did not print still passes when that child crashes. */
+function changedOutcomes(before: Exit[], after: Exit[]): Difference[] {
+  const keyOf = ({ places, program }: Exit): string => JSON.stringify([places, program]);
+  const earlier = groupBy(before, keyOf);
+  return after
+    .filter((exit) => earlier.get(keyOf(exit))?.every(({ outcome }) => outcome !== exit.outcome))
+    .map((exit) =>
+      aboutCall(exit, 'outcome', exit.outcome === 'succeeded' ? 'then succeeded where it had failed' : 'then failed'),
+    );
+}
+
+/** Counts are not compared, since retries and polling change them. */
+function silencedCalls(before: Call[], after: Call[]): Difference[] {
+  const keyOf = ({ places, program }: Call): string => JSON.stringify([places[0], program]);
+  const later = new Set(after.map(keyOf));
+  return before
+    .filter((call) => !later.has(keyOf(call)))
+    .map((call) => aboutCall(call, 'silent', 'then no longer started'));
+}
+
+function aboutCall({ places, program, testFile }: Call | Exit, kind: string, what: string): Difference {
+  const place = `${places[0]?.file}:${places[0]?.line}`;
+  return {
+    key: [kind, place, program, testFile].join('\0'),
+    testFile,
+    files: places.map(({ file }) => file),
+    reason: `${program} at ${place} ${what}`,
+  };
+}

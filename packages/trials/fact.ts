@@ -1,0 +1,39 @@
+import type { Overlay } from '../hermetic';
+import type { HomeEntry } from './stand-in-home';
+
+export type FactKind =
+  'variable' | 'home' | 'locale' | 'timezone' | 'umask' | 'terminal' | 'temp' | 'path' | 'root' | 'program' | 'server';
+
+/** One way in which a machine differs from a box. A trial runs in a box, changed by some facts. */
+export interface Fact extends Effects {
+  kind: FactKind;
+  name: string;
+  /** Completes "when …". It holds no value of this machine's. */
+  when: string;
+  /** Gives a shell line that runs a command under this fact. */
+  show?(command: string): string;
+}
+
+export interface Effects {
+  /** Undefined takes one of the box's own variables away. */
+  variables?: Overlay;
+  /** A part of the real home. */
+  homeEntry?: HomeEntry;
+  /** Text to add to files in the home, by their paths. Undefined removes the box's own file. */
+  homeTexts?: Record<string, string | undefined>;
+  umask?: number;
+  hasLinkedTemp?: boolean;
+  hasSpaceInPath?: boolean;
+  /** These two need bubblewrap. */
+  userId?: number;
+  isOffline?: boolean;
+}
+
+export function effectsOf(facts: Fact[]): Omit<Effects, 'homeEntry'> & { homeEntries: HomeEntry[] } {
+  return {
+    ...Object.assign({}, ...facts),
+    variables: Object.assign({}, ...facts.map(({ variables }) => variables)),
+    homeTexts: Object.assign({}, ...facts.map(({ homeTexts }) => homeTexts)),
+    homeEntries: facts.flatMap(({ homeEntry }) => homeEntry ?? []),
+  };
+}

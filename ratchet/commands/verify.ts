@@ -1,0 +1,63 @@
+// The part of `fix` that --verify adds.
+import { mkdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { cannot, relativePath } from '../../packages/io';
+import {
+  assertNoSettingIsDropped,
+  batchOf,
+  isPlan,
+  Verifier,
+  type Step,
+  type VerifyCommand,
+  type Work,
+} from '../../packages/migrate';
+import { stateFolderOf } from '../../packages/project';
+import { Trials } from '../../packages/trials';
+import type { Verified } from '../reporters/verification';
+import type { CommandContext } from '../terminal/command';
+import { trialProgressOn } from '../terminal/progress';
+
+export async function verify(
+  { cwd, env, terminal }: CommandContext,
+  work: Work,
+  steps: Step[],
+  { command, ...limits }: { command: VerifyCommand; timeoutSeconds: number; interrupt: AbortSignal },
+): Promise<Verified> {
+  const { root, config, files } = work.project;
+  const { graph } = work.neighbours;
+  assertNoSettingIsDropped(work, await batchOf(work, steps, undefined, command.template), env);
+  const logFolder = newLogFolder(root);
+  const testsOfSteps = (): string[] =>
+    steps.every(isPlan) ? steps.flatMap(({ file }) => graph.testsOf(file)) : files.filter((file) => graph.isTest(file));
+  const trials = new Trials({
+    ...{ root, cwd, config, logFolder, isVerbatim: true, ...limits },
+    commandFor(only) {
+      const tests = command.template.includes('{files}') ? new Set(only ?? testsOfSteps()) : [];
+      return command.wordsFor([...tests].map((file) => relativePath(cwd, join(root, file))));
+    },
+    onProgress: trialProgressOn(terminal.stderr),
+  });
+  try {
+    return {
+      ...(await new Verifier(work, trials, command.template).verify(steps)),
+      logFolder,
+      whyNoFence: trials.whyNoFence,
+    };
+  } finally {
+    trials.close();
+  }
+}
+
+/** It takes the place of the last one. */
+function newLogFolder(root: string): string {
+  const folder = join(stateFolderOf(root) ?? tmpdir(), `logs-${crc32(root).toString(16)}`);
+  try {
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(folder, { mode: 0o700 });
+  } catch (error) {
+    throw cannot('write', folder, error);
+  }
+  return folder;
+}

@@ -1,0 +1,36 @@
+import { configAround } from '../../packages/config';
+import { assertRunnable } from '../../packages/supervisor';
+import { CauseSearch, Trials } from '../../packages/trials';
+import { exitCodeOf, whyJson, whyText } from '../reporters/why';
+import type { CommandContext } from '../terminal/command';
+import { withInterrupt } from '../terminal/interrupt';
+import { trialProgressOn } from '../terminal/progress';
+import { saveReport, type OutputOptions } from '../terminal/save-report';
+
+export interface WhyOptions extends OutputOptions {
+  timeout: number;
+  maxRuns?: number;
+}
+
+export function why({ cwd, env, terminal }: CommandContext, command: string[], options: WhyOptions): Promise<number> {
+  const { root, config } = configAround(cwd);
+  assertRunnable(command[0] ?? '', env);
+  return withInterrupt(async (interrupt) => {
+    const onProgress = trialProgressOn(terminal.stderr);
+    const trials = new Trials({
+      root,
+      cwd,
+      config,
+      commandFor: () => command,
+      timeoutSeconds: options.timeout,
+      interrupt,
+      onProgress,
+    });
+    const findings = await new CauseSearch(trials, root, options.maxRuns).findAll().finally(() => trials.close());
+    const answer = { ...findings, runs: trials.runs, command, whyNoFence: trials.whyNoFence };
+    const report = options.format === 'json' ? whyJson(answer) : whyText(answer);
+    if (options.output !== undefined) saveReport(cwd, options.output, report);
+    terminal.print(options.output === undefined ? report : whyText(answer));
+    return Number(interrupt.reason ?? exitCodeOf(findings));
+  });
+}
