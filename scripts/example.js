@@ -42,8 +42,11 @@ commit('Write release notes');
 
 const underHostile = ['ratchet', 'guard', '--hostile', '--strict', '--', 'npm', 'test'];
 
-explain('1. A leak is found. The suite passes on a tidy machine, but not on one with forced colour and a GIT_DIR.');
-step(underHostile, { status: 1, shown: / (?:pass|fail) \d|[+-].* 'Changes|the decoys|GIT_DIR\/(?:config|index|refs)/ });
+explain('1. The suite passes on a tidy machine. `why` finds the machines on which it would not.');
+step(['ratchet', 'why', '--', 'npm', 'test'], { status: 1, shown: /^(?!Run \d)./ });
+
+explain('It also commits to whatever repository GIT_DIR names, as in a git hook.');
+step(underHostile, { status: 1, shown: / (?:pass|fail) \d|the decoys|GIT_DIR\/(?:config|index|refs)/ });
 
 explain('2. The raw spawns of today are frozen in a list.');
 step(['ratchet', 'init'], { status: 0, shown: /^Wrote/ });

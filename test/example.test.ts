@@ -4,6 +4,6 @@ import { mustRun, PACKAGE_ROOT } from './support/project';
 test('the example finds a leak, refuses a new spawn, migrates, and passes where it failed', () => {
   const output = mustRun('npm', ['run', 'example'], { cwd: PACKAGE_ROOT });
   expect(output).toMatch(
-    /fail 1[^]*wrote to the decoys[^]*New raw spawn[^]*Migrated 4 [^]*; 0 left[^]*fail 0\n.*exit 0\)$/,
+    /fails when colour is forced[^]*fail 1[^]*wrote to the decoys[^]*New raw spawn[^]*Migrated 4 [^]*; 0 left[^]*fail 0\n.*exit 0\)$/,
   );
 });

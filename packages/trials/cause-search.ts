@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { InputError, readIfPresent } from '../io';
 import { closedPortAddress, listeningPorts } from '../processes';
 import { keyOfTest, LOOPBACK, unseenTestsIn } from '../tracer';
-import type { Fact } from './fact';
+import { SIGNS, type Fact } from './fact';
 import { narrow } from './narrow';
 import { otherMachines, withoutServers } from './other-machines';
 import { Interrupted, type Trial, type Trials } from './trials';
@@ -184,7 +184,12 @@ export class CauseSearch {
     const reads = boxed.records.counted.flatMap(({ record }) => (record.type === 'read' ? record : []));
     /** The lower, the likelier. */
     const rankOf = ({ kind, name, variables = {}, homeEntry }: Fact): number => {
-      if (facts !== this.trials.thisMachine) return 2;
+      if (facts !== this.trials.thisMachine)
+        return Object.keys(variables).some((each) => text.includes(`env.${each}`)) || kind === 'server'
+          ? 0
+          : SIGNS[kind]?.test(text)
+            ? 1
+            : 2;
       const isRead = reads.filter((read) => read.name in variables);
       const isNamed = (homeEntry || kind === 'variable') && name.length > 3 && text.includes(name);
       if (isNamed || isRead.some(({ library }) => !library) || (homeEntry && other.homeFilesRead.includes(name)))

@@ -4,6 +4,17 @@ import type { HomeEntry } from './stand-in-home';
 export type FactKind =
   'variable' | 'home' | 'locale' | 'timezone' | 'umask' | 'terminal' | 'temp' | 'path' | 'root' | 'program' | 'server';
 
+/** Words in a test file that make a kind of fact likely, and so worth trying first. */
+export const SIGNS: Partial<Record<FactKind, RegExp>> = {
+  timezone: /\bDate\b|dayjs|moment|luxon|date-fns/,
+  locale: /[lL]ocale|\bIntl\b/,
+  umask: /\bmode\b|umask|chmod/,
+  terminal: /colou?r|chalk|ansi|columns|isTTY/i,
+  temp: /realpath|tmpdir|tempy/i,
+  path: /__dirname|__filename|import\.meta\.url/,
+  root: /getuid|EACCES|EPERM|chmod/,
+};
+
 /** One way in which a machine differs from a box. A trial runs in a box, changed by some facts. */
 export interface Fact extends Effects {
   kind: FactKind;

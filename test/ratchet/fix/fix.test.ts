@@ -18,7 +18,7 @@ test('migrates, keeps a byte order mark and the mode, prunes, and says what is l
   const { status, stdout } = await project.ratchet('fix');
   expect(status).toBe(0);
   expect(stdout).toMatch(
-    /not UTF-8.*\n.*old\.mjs[^]*credentials[^]*shell\.cjs:1:1\s.*\nGive a made-up value[^]*"forward" for ACME_URL[^]*Migrated 1 raw spawn in 1 file; 2 left\.[^]*Next:/,
+    /not UTF-8.*\n.*old\.mjs[^]*credentials[^]*shell\.cjs:1:1\s.*\nGive a made-up value[^]*Migrated 1 raw spawn in 1 file; 2 left\.[^]*Next:/,
   );
   expect(readFileSync(project.path('test/helper.mjs'))).toEqual(marked(migrated(spawning('ls'))));
   expect(readFileSync(project.path('test/old.mjs'))).toEqual(latin1(spawning('ps')));
