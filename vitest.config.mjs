@@ -22,6 +22,7 @@ const LINUX_ONLY = [
   'test/packages/hermetic/box.test.ts',
   'test/packages/io/writes.test.ts',
   'test/ratchet/run/guard.test.ts',
+  'test/ratchet/run/offline.test.ts',
   'test/ratchet/run/signals.test.ts',
 ];
 /** Most other tests need a POSIX shell. */
@@ -45,6 +46,6 @@ export default defineConfig(({ mode }) => ({
     testTimeout: 300_000,
     hookTimeout: 600_000,
     maxWorkers: '100%',
-    server: { deps: { external: [/\/dist\//] } },
+    server: { deps: { external: [/\/dist\//, /\/hermetic\/index\.js$/] } },
   },
 }));

@@ -1,17 +1,17 @@
 // node bench/verify.js FOLDER COMMAND: `fix --verify` beside one plain run, on a copy of an installed project.
 const { cpSync, mkdirSync, symlinkSync, writeFileSync } = require('node:fs');
-const { join, resolve } = require('node:path');
+const { basename, join, resolve } = require('node:path');
 const hermetic = require('spawn-ratchet/hermetic');
 const { machine, milliseconds } = require('./statistics');
 const { CLI } = require('./tree');
 
 const [folder, command] = process.argv.slice(2);
-const cwd = join(hermetic.tmp, 'project');
+const cwd = join(hermetic.tmp, 'copy', basename(resolve(folder)));
 const HOME = join(hermetic.tmp, 'real-home');
 
 function run(program, ...args) {
   const { status, stdout, stderr } = hermetic.spawnSync(program, args, { cwd, env: { HOME }, encoding: 'utf8' });
-  if (status !== 0) throw new Error(stdout + stderr);
+  if (status !== 0) throw new Error((stdout + stderr).slice(-2000));
   return stdout;
 }
 

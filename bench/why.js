@@ -67,8 +67,14 @@ async function byReprotest(command, options) {
   const build = `sh -c '${command} >/dev/null 2>&1; echo $? > result'`;
   // These need sudo, a file system of their own, or a clock that the runners can bear.
   const leftOut = '--vary=-user_group,-fileordering,-domain_host,-time,-kernel,-aslr';
-  const { stdout } = await outputOf('reprotest', ['--auto-build', '--no-diffoscope', leftOut, build, 'result'], options);
-  return /each of the following:\s*(.*)/.exec(stdout)?.[1] ?? (stdout.includes('Reproducible') ? 'nothing' : 'no answer');
+  const { stdout } = await outputOf(
+    'reprotest',
+    ['--auto-build', '--no-diffoscope', leftOut, build, 'result'],
+    options,
+  );
+  return (
+    /each of the following:\s*(.*)/.exec(stdout)?.[1] ?? (stdout.includes('Reproducible') ? 'nothing' : 'no answer')
+  );
 }
 
 async function main() {
@@ -86,7 +92,11 @@ async function main() {
     mkdirSync(join(cwd, 'node_modules'));
     symlinkSync(join(MODULES, 'vitest'), join(cwd, 'node_modules/vitest'));
     const options = { cwd, env: { ...noise, ...env, HOME: folderWith({ ...dotfiles, ...home }) } };
-    const { stdout, stderr } = await outputOf('node', [CLI, 'why', '--format=json', '--', ...command.split(' ')], options);
+    const { stdout, stderr } = await outputOf(
+      'node',
+      [CLI, 'why', '--format=json', '--', ...command.split(' ')],
+      options,
+    );
     const { runs, causes } = JSON.parse(stdout);
     const found = causes.map(({ facts }) => facts.map(({ kind, name }) => `${kind}:${name}`).join('+')).join(', ');
     const ofOneFile = new Set(stderr.match(/^Run \d+(?=.*\.test\.js)/gm)).size;

@@ -18,9 +18,10 @@ function compile() {
     filesIn(join(root, folder)).flatMap((name) => (/\.m?ts$/.test(name) ? join(folder, name) : [])),
   );
   const orphans = filesIn(dist).filter(
-    (name) => /\.m?[jt]s$/.test(name) && !sources.includes(name.replace(/(?:\.d)?\.(m?)[jt]s$/, '.$1ts')),
+    (name) => /^(?!unbash).*\.m?[jt]s$/.test(name) && !sources.includes(name.replace(/(?:\.d)?\.(m?)[jt]s$/, '.$1ts')),
   );
-  const settingsTime = Math.max(timeOf(configPath), timeOf(__filename));
+  const settingsTime = Math.max(...[configPath, __filename, join(root, 'package-lock.json')].map(timeOf));
+  if (timeOf(join(dist, 'unbash/LICENSE')) < settingsTime) copyShellParser(options);
   const changed = sources.filter((name) => timeOf(outputOf(name)) < Math.max(settingsTime, timeOf(join(root, name))));
   for (const name of orphans) fs.rmSync(join(dist, name));
   for (const fileName of changed) {
@@ -43,18 +44,36 @@ function finish() {
   const withoutStar = fs.readFileSync(esmEntry, 'utf8').replace(/^export (?:\*|const \{ wrap).*\n/m, '');
   write(esmEntry, `${withoutStar}export const { ${adapters.join(', ')} } = hermetic;\n`);
 
-  // Resolvers that ignore "exports", such as eslint-plugin-import's, look for the subpaths as files.
-  for (const [stub, target] of Object.entries({
-    'eslint/index.js': 'rules/index.js',
-    'hermetic/index.js': 'packages/hermetic/builder.js',
-    'hermetic/setup.js': 'packages/hermetic/setup.js',
-  }))
-    write(join(root, stub), `module.exports = require('../dist/${target}');\n`);
+  // Resolvers that ignore "exports", such as Jest 26's and eslint-plugin-import's, look for the subpaths as files.
+  write(join(root, 'eslint/index.js'), "module.exports = require('../dist/rules/index.js');\n");
+  write(join(root, 'hermetic/index.js'), `module.exports = ${loading('builder')};\n`);
+  write(join(root, 'hermetic/setup.js'), `${loading('setup')}.setUp();\n`);
 
   // The caches are keyed by this, because installs from git share a version number.
   const hash = createHash('sha256');
   for (const name of filesIn(dist).sort()) if (name.endsWith('.js')) hash.update(fs.readFileSync(join(dist, name)));
   write(join(dist, 'build-id'), hash.digest('hex'));
+}
+
+/** An expression that loads a part of the builder, and in a runner's sandbox does so without the runner's `require`. */
+function loading(name) {
+  return `((path) => {
+  const outside = process.getBuiltinModule?.('node:vm').runInThisContext('globalThis') ?? globalThis;
+  if (outside === globalThis) return require(path);
+  const nodesRequire = outside.process.getBuiltinModule('node:module').createRequire(__filename);
+  return nodesRequire('../dist/packages/hermetic/sandbox-loader.js').loadIn(globalThis, nodesRequire.resolve(path));
+})('../dist/packages/hermetic/${name}.js')`;
+}
+
+/** The shell parser is an ES module, which `require` cannot load under Jest, or under Yarn's Plug'n'Play on Node 20. */
+function copyShellParser(options) {
+  const from = join(root, 'node_modules/unbash');
+  for (const fileName of filesIn(join(from, 'dist')).filter((name) => name.endsWith('.js'))) {
+    const text = fs.readFileSync(join(from, 'dist', fileName), 'utf8');
+    const compilerOptions = { target: options.target, module: 'commonjs' };
+    write(join(dist, 'unbash', fileName), require('typescript').transpileModule(text, { compilerOptions }).outputText);
+  }
+  fs.copyFileSync(join(from, 'LICENSE'), join(dist, 'unbash/LICENSE'));
 }
 
 function write(path, text) {

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Config } from '../config';
 import { gitTopOf } from '../git';
-import { boxVariableNames, DENIED_LOG, type BoxState } from '../hermetic';
+import { BOX_UMASK, boxVariableNames, DENIED_LOG, type BoxState } from '../hermetic';
 import { InputError, readIfPresent, textOf } from '../io';
 import {
   assertIsolated,
@@ -76,6 +76,8 @@ export async function guardedRun(job: Job, options: GuardOptions): Promise<Evide
   if (options.inside?.outerNetwork !== undefined) assertOffline(options.inside.outerNetwork);
   const box = boxForRun();
   const witness = new Witness();
+  // A new process takes the mask that this one has.
+  const umask = process.platform === 'win32' ? undefined : process.umask(BOX_UMASK);
   try {
     return await runIn(box, witness, job, options);
   } catch (error) {
@@ -83,6 +85,7 @@ export async function guardedRun(job: Job, options: GuardOptions): Promise<Evide
       ? new InputError(error.message, 'Without it, a pass would mean nothing.')
       : error;
   } finally {
+    if (umask !== undefined) process.umask(umask);
     witness.dismiss();
     box.removeFolders();
   }

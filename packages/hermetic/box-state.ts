@@ -12,7 +12,7 @@ import { prepareFolder } from './folders/prepare';
 import { protectProjectInstall } from './folders/project-install';
 import { registrySettings, writeRegistryFiles } from './folders/registry';
 import { linkToolHomes, sharedCacheRoot } from './folders/shared-caches';
-import { shorterTempThan, systemTempOf } from './folders/temp';
+import { systemTempOf, tempForBoxes } from './folders/temp';
 import { DENIED_LOG, type Variable } from './layers/compose';
 import { read, type Context } from './layers/context';
 import { parentEnvironment, stateOfParent, testsEnvironment } from './parent';
@@ -91,7 +91,7 @@ export class BoxState {
   }
 
   get tmp(): string {
-    return (this.tmpFolder ??= join(this.context.shortRoot ?? this.context.root, 'tmp'));
+    return (this.tmpFolder ??= join(this.context.root, 'tmp'));
   }
 
   /** The folder of stand-ins for denied programs, if there are any. */
@@ -117,9 +117,8 @@ export class BoxState {
 
   variables(envs: readonly unknown[], meaning: EnvMeaning = 'overlay'): Variable[] {
     this.assertOpen();
-    const { root, shortRoot = root } = this.context;
     // A test may have removed the temp folder with all that was in it.
-    if (!fs.existsSync(this.tmp)) prepareFolder(root, shortRoot, MACHINE);
+    if (!fs.existsSync(this.tmp)) prepareFolder(this.root, MACHINE);
     return this.childEnvironment.variables(envs, meaning);
   }
 
@@ -156,6 +155,13 @@ export class BoxState {
     runStepsSync(this.closing());
   }
 
+  /** A further folder that goes with the box. By default it is where the user's TMPDIR says, and so may hold much. */
+  newFolder(temp = this.context.systemTemp): string {
+    const folder = makeFolder(temp);
+    this.folders.push(folder);
+    return folder;
+  }
+
   removeFolders(): void {
     for (const extension of this.extensions) extension.removeFolders();
     this.folders.splice(0).forEach(removeFolder);
@@ -164,17 +170,12 @@ export class BoxState {
 
   private prepare(specific: Policy, systemTemp: string, machine: Overlay): Omit<Context, 'parent'> {
     const { policy, outer } = this;
-    const newFolder = (temp = systemTemp): string => this.folders[this.folders.push(makeFolder(temp)) - 1] ?? '';
-    const newRoots = (): [string, string] => {
-      const [root, shorter] = [newFolder(), shorterTempThan(systemTemp)];
-      return [root, shorter ? newFolder(shorter) : root];
-    };
-    const folder = outer?.context ?? prepareFolder(...newRoots(), machine);
+    const folder = outer?.context ?? prepareFolder(this.newFolder(tempForBoxes(systemTemp)), machine);
     const home = join(folder.root, 'home');
 
     const isCold = policy.caches === 'cold';
     const inherited = specific.caches === undefined ? outer?.context : undefined;
-    const cacheRoot = inherited?.cacheRoot ?? (isCold ? newFolder() : sharedCacheRoot(systemTemp));
+    const cacheRoot = inherited?.cacheRoot ?? (isCold ? this.newFolder(systemTemp) : sharedCacheRoot(systemTemp));
     const toolHomes = isCold ? cacheRoot : join(folder.root, 'tools');
     if (!isCold) linkToolHomes(toolHomes, cacheRoot, machine);
 

@@ -5,7 +5,7 @@ import type * as CommonJs from './builder.js';
 export * from './adapters/table.js';
 export type { Box, Layer, Leak, Overlay, Policy } from './types.js';
 
-const hermetic = (createRequire(import.meta.url)('./builder.js') as typeof CommonJs.default).default;
+const hermetic = (createRequire(import.meta.url)('../../../hermetic/index.js') as typeof CommonJs.default).default;
 
 export const { spawn, spawnSync, exec, execSync, execFile, execFileSync, fork } = hermetic;
 export const { createHermetic, requireSeparateEnvironment, env, extend, withEnv, explain, leaks, dispose } = hermetic;

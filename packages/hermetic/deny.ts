@@ -1,6 +1,5 @@
-import type * as Module from 'node:module';
 import type * as Unbash from 'unbash';
-import { builtin, realFs as fs, realPaths } from '../io';
+import { realFs as fs, realPaths, SHELL_PARSER } from '../io';
 import { PLATFORM } from './builtins';
 import { writeText } from './folders/files';
 
@@ -30,8 +29,7 @@ export function assertNotDenied(file: string, programs: readonly string[], log: 
 /** The stand-ins on PATH refuse a bare name in a shell line. This gives the programs that a line names by their paths. */
 export function programsNamedByPath(line: string, programs: readonly string[]): string[] {
   if (!programs.some((program) => line.includes(`/${program}`))) return [];
-  // The parser is an ES module, which Jest's `require` cannot load. Node's own can.
-  const { parse } = builtin<typeof Module>('node:module').createRequire(__filename)('unbash') as typeof Unbash;
+  const { parse } = require(SHELL_PARSER) as typeof Unbash;
   const names: string[] = [];
   JSON.stringify(parse(line), (_key, node?: { type?: string; name?: { value: string } }) => {
     if (node?.type === 'Command' && node.name?.value.includes('/')) names.push(node.name.value);

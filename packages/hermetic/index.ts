@@ -7,7 +7,7 @@ export { boxVariableNames, DENIED_LOG, pinnedVariables } from './layers/compose'
 export { caches } from './layers/caches';
 export type { Overlay } from './types';
 export { registrySettings, SAVED_REGISTRY } from './folders/registry';
-export { TOOLCHAIN_NAMES } from './layers/toolchains';
+export { TOOLCHAIN_NAMES } from './tools/table';
 export { pnpmStoreOf } from './folders/project-install';
 export { BOX_UMASK } from './layers/pins';
 export { removeFolder } from './folders/lifetime';

@@ -17,11 +17,17 @@ export type Interceptor = (launch: Launch, start: (launch: Launch) => unknown, c
 
 type Current = AsyncHooks.AsyncLocalStorage<Interceptor | undefined>;
 
-const state = shared<{ current?: Current }>('intercept', () => ({}));
+const state = shared<{ current?: Current; check?: (launch: Launch) => void }>('intercept', () => ({}));
 
 /** Shows the interceptor each process that `run` starts, now or in what it leaves to do later. */
 export function withInterceptor<Result>(interceptor: Interceptor, run: () => Result): Result {
   return (state.current ??= install()).run(interceptor, run);
+}
+
+/** Shows the check every process that starts from now on. On Windows, a raw spawn finds no script that stands in for a program. */
+export function checkEachLaunch(check: (launch: Launch) => void): void {
+  state.current ??= install();
+  state.check = check;
 }
 
 export function withoutInterception<Result>(run: () => Result): Result {
@@ -32,6 +38,7 @@ function install(): Current {
   const current: Current = new (builtin<typeof AsyncHooks>('node:async_hooks').AsyncLocalStorage)();
   const patch = (owner: object, isAsync: boolean): void => {
     const apply = (spawn: () => unknown, self: ChildProcess, args: [Launch]): unknown => {
+      state.check?.(args[0]);
       const interceptor = current.getStore();
       if (!interceptor) return Reflect.apply(spawn, self, args);
       return interceptor(args[0], (launch) => Reflect.apply(spawn, self, [launch]), isAsync ? self : undefined);

@@ -1,8 +1,9 @@
 // What `--sandbox` and `--container` share: a throwaway copy before the run, and the kept results after it.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repository } from '../git';
 import type { BoxState, Overlay } from '../hermetic';
-import { InputError } from '../io';
+import { InputError, relativePath } from '../io';
 import type { Stdio } from '../supervisor';
 import { boxForRun, handedOn } from './box-for-run';
 import { runInContainer } from './container/container';
@@ -11,6 +12,9 @@ import { makeCopy, repositoryToCopy, type Copy, type Warn } from './copy/copy';
 import { fromTop } from './copy/globs';
 import { KeptResults } from './copy/keep';
 import { findBubblewrap, runInSandbox } from './sandbox/sandbox';
+
+/** What Yarn has in the place of node_modules. */
+const PLUG_N_PLAY = ['.pnp.cjs', '.pnp.loader.mjs', '.pnp.data.json', '.yarn'];
 
 export interface IsolationOptions {
   sandbox?: boolean;
@@ -50,7 +54,9 @@ export async function runIsolated(
   const program = image === undefined ? findBubblewrap() : findEngine(options.engine, image);
   const box = boxForRun();
   try {
-    const copy = await makeCopy(repository, join(box.root, 'copy'), extras, warn);
+    const install = image === undefined ? PLUG_N_PLAY.map((name) => join(repository.top, name)).filter(existsSync) : [];
+    const globs = [...extras, ...install.map((path) => relativePath(cwd, path))];
+    const copy = await makeCopy(repository, join(box.newFolder(), 'copy'), globs, warn);
     const results = new KeptResults(copy.folder, repository, keep, warn);
     const run = {
       ...{ repository, copy, box, args, stdio, keep },

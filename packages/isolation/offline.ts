@@ -47,7 +47,8 @@ export function assertOffline(outerNetwork: string): void {
 
 function failureToProve(outerNetwork: string, wrapper: string[] = []): string | undefined {
   const [file = '', ...args] = [...wrapper, process.execPath, join(__dirname, 'prove-offline.js'), outerNetwork];
-  const env = { PATH: process.env.PATH };
+  // Under Plug'n'Play, this package is in a zip file that only Yarn's loader can read.
+  const env = { PATH: process.env.PATH, NODE_OPTIONS: process.versions.pnp && process.env.NODE_OPTIONS };
   const { status, stdout, stderr, error } = spawnSync(file, args, { env, encoding: 'utf8', timeout: 20_000 });
   if (status === 0 && stdout === 'proven') return undefined;
   return error?.message ?? (stderr.trim().split('\n')[0] || 'it did not run the proof');

@@ -48,16 +48,18 @@ export async function batchOf(
   const isBoxed = hasSetup || steps.some((step) => !isPlan(step) && step.changes.length > 0);
   const keeping = keepingFor(project, neighbours, { files, hasSetup: isBoxed, seen, command });
   const config = steps.length > 0 ? configChangeFor(project, keeping) : undefined;
+  const tidied = (change: FileChange): Promise<FileChange> =>
+    formatted(change, project.root, neighbours.graph.workspace);
   const byFile = new Map(
     steps.flatMap((step): FileChange[] => (isPlan(step) ? [step] : step.changes)).map((each) => [each.file, each]),
   );
   for (const file of new Set(steps.length > 0 ? keeping.loadedEarly.map(({ source }) => source) : []))
-    byFile.set(file, loadingBuilderFirst(project, file, byFile.get(file)));
+    byFile.set(file, await tidied(loadingBuilderFirst(project, file, byFile.get(file))));
   const changes = [...byFile.values()].filter(({ before, after }) => before?.text !== after.text);
   return {
     steps,
     keeping,
-    changes: config ? [...changes, await formatted(config, project.root, neighbours)] : changes,
+    changes: config ? [...changes, await tidied(config)] : changes,
   };
 }
 

@@ -2,7 +2,7 @@
 // Importing this loads the parser.
 export { Neighbours } from './neighbours/neighbours';
 export { batchOf, isPlan, type Batch, type Refused, type Step, type Work } from './batch';
-export type { FileChange } from './change';
+export { changeTo, type FileChange } from './change';
 export { formatted } from './format';
 export { planner, type Plan, type PlanOptions } from './plan';
 export { readsThatBoxDrops } from './setup/dropped-reads';
@@ -12,3 +12,4 @@ export { Verifier, type Verification } from './verify/verifier';
 export { VerifyCommand } from './verify/verify-command';
 export { assertNoSettingIsDropped } from './verify/before-any-run';
 export { isOutdated, writeChanges } from './write-changes';
+export { assertRunnersSupported } from './setup/runner-versions';

@@ -18,7 +18,7 @@ export interface Setting {
   text: string;
 }
 
-/** Thrown where no edit to a config is sure to be right, as when it is worked out at run time. */
+/** Thrown where no edit to a config is sure to be right, as when it is worked out at run time. As a value, its message is the code. */
 export class TooDynamic extends Error {}
 
 export function valueIn(data: unknown, path: KeyPath): unknown {

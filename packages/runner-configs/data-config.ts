@@ -1,5 +1,5 @@
 // Configs in JSON, YAML and TOML. An edit keeps their comments and layout.
-import { applyEdits, modify, parse } from 'jsonc-parser';
+import { applyEdits, modify, parse, type ParseError } from 'jsonc-parser';
 import type * as Toml from 'smol-toml';
 import type * as Yaml from 'yaml';
 import { commandsIn } from '../detector';
@@ -14,9 +14,12 @@ export class DataConfig implements ConfigFile {
     private readonly path: string,
     private readonly text: string,
   ) {
-    this.isJson = /\.jsonc?$/.test(path);
+    // A YAML file may be written as JSON, and must then stay so.
+    const errors: ParseError[] = [];
+    const asJson: unknown = parse(text, errors, { allowTrailingComma: true });
+    this.isJson = /\.jsonc?$/.test(path) || errors.length === 0;
     try {
-      if (this.isJson) this.data = parse(text);
+      if (this.isJson) this.data = errors.length > 0 && text.trim() ? new TooDynamic() : asJson;
       else if (path.endsWith('.toml')) this.data = (require('smol-toml') as typeof Toml).parse(text);
       else this.data = (require('yaml') as typeof Yaml).parse(text, { logLevel: 'error' });
     } catch {
@@ -36,6 +39,7 @@ export class DataConfig implements ConfigFile {
   withFirst(path: KeyPath, item: string): string {
     if (!this.isJson) return prependInYaml(this.text, String(path[0]), item);
     const existing = this.valueAt(...path) ?? [];
+    if (existing instanceof TooDynamic) throw existing;
     const items = [existing].flat();
     if (items.includes(item)) return this.text;
     return Array.isArray(existing) && items.length > 0

@@ -7,9 +7,16 @@ import type { ConfigFile } from './config-file';
 import { DataConfig } from './data-config';
 import type * as Script from './script-config';
 
-export { TooDynamic, type ConfigFile, type Setting } from './config-file';
+export { TooDynamic, type ConfigFile, type KeyPath, type Setting } from './config-file';
 export { setInJson } from './data-config';
-export { configsNamedIn, scriptsOf, withEntryInScripts } from './package-scripts';
+export {
+  configsNamedIn,
+  scriptsOf,
+  underGuard,
+  withCommandEdited,
+  withEntryFlag,
+  withEntryInScripts,
+} from './package-scripts';
 
 /** Babel's config counts too, because its plugins can put one module in the place of another. */
 const TOOL = `(?:${[...RUNNERS.map(({ name }) => /\w+/.exec(name.toLowerCase())?.[0]), 'vite|karma|babel'].filter((name) => name !== 'node').join('|')})`;

@@ -153,5 +153,5 @@ function dataOf(written: Node, steps = MOST_STEPS): unknown {
     return node.getElements().map((each) => dataOf(each, steps - 1));
   if (steps > 0 && Node.isObjectLiteralExpression(node))
     return Object.fromEntries(propertiesOf(node).map(([key, value]) => [key, dataOf(value, steps - 1)]));
-  return new TooDynamic();
+  return new TooDynamic(node.getText());
 }

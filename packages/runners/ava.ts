@@ -18,6 +18,7 @@ const WORKER = /[\\/]ava[\\/]lib[\\/]worker[\\/]/;
 export const ava: Runner = {
   name: 'AVA',
   command: /\bava\b/,
+  version: { of: 'ava', oldest: 1 },
   packages: /^ava$/,
   configs: {
     names: /^ava\.config\.[cm]?js$/,
@@ -26,7 +27,11 @@ export const ava: Runner = {
     preloadKeys: ['require'],
     variableKeys: ['environmentVariables'],
   },
-  setup: { advice: `put '${SETUP_ENTRY}' first in require`, list: ['require'] },
+  setup: {
+    advice: `put '${SETUP_ENTRY}' first in require`,
+    list: ['require'],
+    usesThreads: (setting, major) => major >= 4 && (setting('worker-threads') ?? setting('workerThreads')) !== false,
+  },
   variables: {
     own: /^AVA_\w+$/,
     configured() {

@@ -5,6 +5,6 @@ export const bun: Runner = {
   name: 'Bun',
   command: /\bbun test\b/,
   configs: { names: /^bunfig\.toml$/, preloadKeys: ['preload'] },
-  setup: { advice: 'start it in a box, as in: spawn-ratchet guard -- bun test' },
+  setup: {},
   sharesProcess: true,
 };

@@ -15,6 +15,10 @@ export { TASK_RUNNER, WITHOUT_REPLAY } from './task-runners';
 
 export const RUNNERS: Runner[] = [vitest, jest, reactScripts, mocha, nodeTest, ava, tap, playwright, bun, jasmine];
 
+/** Finds, in a package script, the runners of which nothing more is known. */
+export const OTHER_RUNNER =
+  /(?:^|[\s/])(?:borp|uvu|tape|lab|qunit|poku|pta|teenytest|nodeunit|cucumber-js|bats|deno test|ace test|egg-bin test)(?:\s|$)/;
+
 /** Any runner may compile or measure with these tools. */
 const TOOL_VARIABLES = /^(?:NYC|C8|TS_NODE|TSX|NODE_PRELOAD|NODE_CHANNEL|TURBO|NX)_\w+$/;
 const TOOL_PACKAGES =

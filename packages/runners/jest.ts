@@ -14,9 +14,11 @@ interface FileResult {
 export const jest: Runner = {
   name: 'Jest',
   command: /\bjest\b/,
+  version: { of: 'jest', oldest: 24 },
   packages: /^(?:@?jest(?:[/-].*)?|fb-watchman)$/,
   configs: {
     names: /^jest(?:[.-][\w-]+)*\.config(?:\.[\w-]+)?\.(?:[cm]?[jt]s|json)$/,
+    defaults: /^jest\.config\.\w+$/,
     flags: ['-c', '--config'],
     manifestKey: 'jest',
     preloadKeys: ['setupFiles', 'setupFilesAfterEnv', 'globalTeardown'],
@@ -26,7 +28,8 @@ export const jest: Runner = {
   setup: {
     advice: `put '${SETUP_ENTRY}' first in setupFiles, in each project`,
     list: ['setupFiles'],
-    projects: ['projects'],
+    projects: [['projects']],
+    usesThreads: (setting) => setting('workerThreads') === true,
     flag: { text: `--setupFiles=${SETUP_ENTRY}`, before: ['--setupFiles', '--setup-files'] },
   },
   variables: { own: /^JEST_\w+$/, inWorker: 'JEST_WORKER_ID' },

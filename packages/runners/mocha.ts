@@ -4,7 +4,7 @@ import { SETUP_ENTRY, type Runner } from './runner';
 interface Runnable {
   file?: string;
   parent?: Runnable;
-  titlePath(): string[];
+  title: string;
 }
 
 const STATUSES = { pass: 'passed', fail: 'failed', pending: 'skipped' } as const;
@@ -12,6 +12,7 @@ const STATUSES = { pass: 'passed', fail: 'failed', pending: 'skipped' } as const
 export const mocha: Runner = {
   name: 'mocha',
   command: /\b_?mocha\b/,
+  version: { of: 'mocha', oldest: 2 },
   packages: /^(?:mocha|workerpool)$/,
   configs: {
     names: /^\.mocharc\.(?:[cm]?js|jsonc?|ya?ml)$/,
@@ -24,6 +25,7 @@ export const mocha: Runner = {
     advice: `put '${SETUP_ENTRY}' first in require`,
     list: ['require'],
     flag: { text: `--require ${SETUP_ENTRY}`, before: ['-r', '--require', '--no-package', '--no-config', '--package'] },
+    configSince: 6,
   },
   variables: { own: /^MOCHA_\w+$/ },
   sharesProcess: true,
@@ -37,7 +39,7 @@ export const mocha: Runner = {
       // In parallel mode, another class repeats the events of each worker's runner.
       if (!Object.hasOwn(STATUSES, String(name)) || emitter.constructor.name !== 'Runner') return;
       const test = first as Runnable;
-      watcher.testEnds({ file: test.file ?? test.parent?.file ?? '', titles: test.titlePath(), status, error: second });
+      watcher.testEnds({ file: test.file ?? test.parent?.file ?? '', titles: titlesOf(test), status, error: second });
     });
     if (!onlyFiles) return;
     // Files on the command line would only be added to those of the config.
@@ -57,3 +59,8 @@ export const mocha: Runner = {
     });
   },
 };
+
+function titlesOf({ parent, title }: Runnable): string[] {
+  // The root suite has no title.
+  return parent ? [...titlesOf(parent), title] : [];
+}

@@ -9,7 +9,7 @@ export const playwright: Runner = {
     preloadKeys: ['globalTeardown'],
     globalSetupKeys: ['globalSetup'],
   },
-  setup: { advice: `add import '${SETUP_ENTRY}'; at the top of its config, if its tests spawn` },
+  setup: { advice: `add import '${SETUP_ENTRY}'; at the top of its config`, isOptional: true },
   variables: {
     own: /^(?:PW(?:TEST)?_\w+|PWDEBUG|PLAYWRIGHT_\w+|TEST_(?:WORKER|PARALLEL)_INDEX)$/,
     inWorker: 'TEST_WORKER_INDEX',

@@ -6,6 +6,8 @@ export interface Runner {
   name: string;
   /** Finds it in a package script. */
   command: RegExp;
+  /** The package whose version is the runner's, and the oldest major version under which the builder works. */
+  version?: { of: string; oldest: number };
   /** The names of the packages that its own code is in. */
   packages?: RegExp;
   configs?: Configs;
@@ -24,6 +26,8 @@ export interface Runner {
 export interface Configs {
   /** The base names of its config files. */
   names: RegExp;
+  /** Those of them that it reads without being told to, if that is not all. */
+  defaults?: RegExp;
   /** Those of them that it reads only where there is no other. */
   fallback?: RegExp;
   /** The flags with which a script names a config file. */
@@ -42,22 +46,28 @@ export interface Configs {
 
 /** Where the setup entry goes. */
 export interface Setup {
-  /** The edit to make by hand. */
-  advice: string;
+  /** The edit to make by hand. A runner that cannot load the entry has none, and runs under `guard`. */
+  advice?: string;
+  /** Its tests seldom spawn, so it gets a box only where `npm test` runs it. */
+  isOptional?: boolean;
   /** The path of keys to a list in its config, in which the entry goes first. */
   list?: string[];
   /** What goes in that list, if not the entry's name. */
   item?: string;
-  /** The path of keys to the list of projects, which do not inherit the entry. */
-  projects?: string[];
-  /** Whether a project's tests run outside Node. `valueAt` reads the project's config. */
-  runsOutsideNode?(valueAt: (...keys: string[]) => unknown): boolean;
+  /** The paths of keys at which it may list projects, which do not inherit the entry. */
+  projects?: string[][];
+  /** Whether a project's tests run in Node. Undefined if its config, which `valueAt` reads, does not tell. */
+  runsInNode?(valueAt: (...keys: string[]) => unknown): boolean | undefined;
+  /** Whether it runs tests in threads, whose time zone and umask no setup file can change. */
+  usesThreads?(setting: (key: string) => unknown, major: number): boolean;
   /** The last touch to a config that has been given the entry. */
   finish?(text: string, file: string): string;
   /** The config to make for a package that has none, if package.json cannot hold one. */
   newConfig?: { file: string; text: string };
   /** How a script gives the entry, and the flags that hide the config or would load something before it. */
   flag?: { text: string; before: string[] };
+  /** The first major version that reads a config. Where this is given, the flag is enough by itself. */
+  configSince?: number;
   /** For a runner without a config: a package script with the entry put in. */
   inScript?(line: string): string;
 }

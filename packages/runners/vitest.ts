@@ -23,11 +23,14 @@ const stateIn = (globals: object): WorkerState | undefined => Reflect.get(global
 export const vitest: Runner = {
   name: 'vitest',
   command: /\bvitest\b/,
+  version: { of: 'vitest', oldest: 0 },
   packages: /^(?:@?vitest(?:[/-].*)?|vite(?:-node)?|tinypool)$/,
   configs: {
-    names: /^(?:vitest(?:[.-][\w-]+)*\.config(?:\.[\w-]+)?|vitest\.workspace|vite\.config)\.[cm]?[jt]s$/,
+    names:
+      /^(?:(?:vitest(?:[.-][\w-]+)*\.config(?:\.[\w-]+)?|vite\.config)\.[cm]?[jt]s|vitest\.(?:workspace|projects)\.(?:[cm]?[jt]s|json))$/,
+    defaults: /^vite(?:st)?\.\w+\.\w+$/,
     fallback: /^vite\./,
-    flags: ['-c', '--config'],
+    flags: ['-c', '--config', '--workspace'],
     preloadKeys: ['setupFiles'],
     globalSetupKeys: ['globalSetup'],
     variableKeys: ['env'],
@@ -36,13 +39,26 @@ export const vitest: Runner = {
   setup: {
     advice: `put '${SETUP_ENTRY}' first in test.setupFiles, in each project`,
     list: ['test', 'setupFiles'],
-    projects: ['test', 'projects'],
-    runsOutsideNode: (valueAt) => valueAt('test', 'browser', 'enabled') === true,
+    projects: [
+      ['test', 'projects'],
+      ['test', 'workspace'],
+    ],
+    runsInNode(valueAt) {
+      const isInWorkerd =
+        /cloudflare(?:Test|Pool)|pool-workers/.test(`${valueAt('plugins')} ${valueAt('test', 'pool')}`) ||
+        valueAt('test', 'poolOptions', 'workers')?.constructor === Object;
+      const isInBrowser = valueAt('test', 'browser') === undefined ? false : valueAt('test', 'browser', 'enabled');
+      // Where `enabled` is not written out, a flag or a variable decides.
+      return isInWorkerd ? false : typeof isInBrowser === 'boolean' ? !isInBrowser : undefined;
+    },
+    usesThreads: (setting, major) =>
+      /threads/i.test(String(setting('pool') ?? (major < 2 && setting('threads') !== false && 'threads'))),
     finish(text, file) {
       // vite's own types know no `test` key.
       const needsTypes = /\.[cm]?ts$/.test(file) && /from ['"]vite['"]/.test(text) && !/['"]vitest[/'"]/.test(text);
       return needsTypes ? `/// <reference types="vitest/config" />${/\r?\n/.exec(text)?.[0] ?? '\n'}${text}` : text;
     },
+    // vitest that is started above some packages runs their tests, and reads none of their configs.
     newConfig: {
       file: 'vitest.config.mjs',
       text: `import { defineConfig } from 'vitest/config';\n\nexport default defineConfig({\n  test: { setupFiles: ['${SETUP_ENTRY}'] },\n});\n`,

@@ -11,9 +11,12 @@ export function inheritedStdio(): Stdio {
   const open = Array.from({ length: LAST_OF_NODES_OWN }, (_, descriptor) => statsOf(descriptor));
   const isInherited = (stats: Stats | undefined, descriptor: number): boolean => {
     if (!stats?.isFIFO()) return !!stats && (stats.isFile() || stats.isSocket() || stats.isCharacterDevice());
-    // Node holds both ends of each pipe of its own, and on macOS its event queue looks like a pipe without an inode.
-    const twin = open.findIndex((other, at) => at !== descriptor && other?.isFIFO() && other.ino === stats.ino);
-    return stats.ino !== 0 && twin <= 2;
+    // On macOS the two ends of a pipe have different inodes. Node's first descriptor is its event queue, which looks like
+    // a pipe without an inode, and its own pipes come after that.
+    if (process.platform === 'darwin')
+      return !open.slice(0, descriptor + 1).some((other) => other?.isFIFO() && other.ino === 0);
+    // Node holds both ends of each pipe of its own.
+    return open.findIndex((other, at) => at !== descriptor && other?.isFIFO() && other.ino === stats.ino) <= 2;
   };
   const stdio: Stdio = open
     .slice(0, LAST_IN_A_SHELL + 1)

@@ -27,8 +27,8 @@ export class ProcessCounter {
     private readonly limits: Limit[],
     { traced, ownsAll }: { traced?: ProcessTable; ownsAll?: boolean } = {},
   ) {
-    this.table = traced ?? systemTable();
-    const pids = (): number[] => this.table.list().map(({ pid }) => pid);
+    this.table = traced && process.platform === 'win32' ? traced : systemTable();
+    const pids = (): number[] => (traced ?? this.table).list().map(({ pid }) => pid);
     const earlier = new Set(ownsAll ? pids() : []);
     this.listOwn = ownsAll || traced ? () => pids().filter((pid) => !earlier.has(pid)) : tagDescendants();
   }
@@ -40,7 +40,7 @@ export class ProcessCounter {
   /** What this system keeps from being seen. */
   get blindSpot(): string | undefined {
     if (process.platform === 'win32') return 'on Windows, only what Node processes start can be seen';
-    if (process.platform !== 'linux') return 'a daemon that hides its environment can be missed';
+    if (process.platform !== 'linux') return 'a daemon that is not Node and hides its environment can be missed';
     return this.listOwn ? undefined : 'prlimit is not installed, so a daemon that hides its environment can be missed';
   }
 

@@ -3,7 +3,10 @@ import { join } from 'node:path';
 import { ProcessTableError, type ProcessRow, type ProcessTable } from '../processes';
 import { PROCESS_FILE, type ProcessEvent, type Recording } from '../tracer';
 
-/** Windows has no table that says whose a process is. This one holds the run's own, as the tracer reports them. */
+/**
+ * The run's own processes, as the tracer reports them. Windows has no table that says whose a process is, and that of
+ * macOS does not say it of one that has set its title.
+ */
 export class TracedProcesses implements ProcessTable {
   private readonly rows = new Map<number, ProcessRow>();
   private position = 0;
@@ -11,7 +14,7 @@ export class TracedProcesses implements ProcessTable {
   constructor(private readonly file: string) {}
 
   static whereNeeded({ folder }: Recording): TracedProcesses | undefined {
-    return process.platform === 'win32' ? new TracedProcesses(join(folder, PROCESS_FILE)) : undefined;
+    return process.platform === 'linux' ? undefined : new TracedProcesses(join(folder, PROCESS_FILE));
   }
 
   note({ pid, program }: ProcessEvent): void {

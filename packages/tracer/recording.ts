@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { cannot, PACKAGE_ROOT } from '../io';
+import { cannot, PACKAGE_ROOT, SHELL_PARSER } from '../io';
 import { MARKER, systemTable, type ProcessRow } from '../processes';
 import { WITHOUT_REPLAY } from '../runners';
 import { checksumOf } from './preload/checksum';
@@ -49,10 +49,10 @@ export class Recording {
       root: `${root.replaceAll('\\', '/').replace(/\/$/, '')}/`,
       outerBoxes: env[MARKER]?.split(',') ?? [],
       spawns: spawns && { ...spawns, checksums, salt },
-      shellParser: require.resolve('unbash'),
+      shellParser: SHELL_PARSER,
       ...asked,
       recordsConnections: connections,
-      recordsProcesses: process.platform === 'win32',
+      recordsProcesses: process.platform !== 'linux',
     };
     this.folder = makeFolder(settings, parent, env.PATH);
     this.flag = flagFor(join(this.folder, PRELOAD, 'start.js'));

@@ -13,7 +13,7 @@ const KINDS: [FactKind, RegExp][] = [
 ];
 /** These say where a trial's own folders are, or how this command was started. */
 const NEVER_VARIED =
-  /^(?:HOME|USERPROFILE|HOMEDRIVE|HOMEPATH|(?:LOCAL)?APPDATA|PATH|TMPDIR|TE?MP|(?:OLD)?PWD|INIT_CWD|_|SHLVL|SPAWN_RATCHET_\w+|pnpm_config_verify\w+|npm_(?:lifecycle_\w+|package_\w+|command|(?:node_)?execpath|config_(?:cache|\w*prefix|(?:user|global)config|yes|call|update_notifier)))$/i;
+  /^(?:HOME|CFFIXED_USER_HOME|USERPROFILE|HOMEDRIVE|HOMEPATH|(?:LOCAL)?APPDATA|PATH|TMPDIR|TE?MP|(?:OLD)?PWD|INIT_CWD|_|SHLVL|SPAWN_RATCHET_\w+|pnpm_config_verify\w+|npm_(?:lifecycle_\w+|package_\w+|command|(?:node_)?execpath|config_(?:cache|\w*prefix|(?:user|global)config|yes|call|update_notifier)))$/i;
 
 export function factsOfThisMachine(box: BoxState, env: NodeJS.ProcessEnv, home: HomeEntry[]): Fact[] {
   const inBox = box.variables([]);

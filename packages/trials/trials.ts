@@ -78,16 +78,17 @@ export class Trials {
   readonly hasNamespaces: boolean;
   /** Holds the copy, and removes it however this process ends. */
   private readonly box = boxForRun();
+  private readonly scratch = this.box.newFolder();
   private readonly copy: TreeCopy;
   private readonly home = homedir();
   private readonly salt = randomInt(2 ** 31);
 
   constructor(private readonly options: TrialsOptions) {
     const top = gitTopOf(options.root) ?? options.root;
-    this.copy = new TreeCopy(top, this.box.root, () => this.checkInterrupt());
+    this.copy = new TreeCopy(top, this.scratch, () => this.checkInterrupt());
     const entries = entriesOfHome(
       this.home,
-      [top, dirname(this.box.root)].filter((each) => !isIn(each, this.home)),
+      [top, dirname(this.scratch)].filter((each) => !isIn(each, this.home)),
     );
     this.thisMachine = factsOfThisMachine(this.box, process.env, entries);
     const fence = findFence({ closed: realHomes(), open: [] }, process.env.PATH);
@@ -229,7 +230,7 @@ export class Trials {
       place === top
         ? { moved: [{ source: folder, place }], closed: realHomes().filter((home) => !isIn(top, home)) }
         : { closed: [...realHomes(), top] };
-    const fence = findFence({ ...where, open: [...open, this.box.root], userId, isOffline }, process.env.PATH);
+    const fence = findFence({ ...where, open: [...open, this.scratch], userId, isOffline }, process.env.PATH);
     if ('wrapper' in fence) return fence.wrapper;
     throw new InputError(`The run was not started, because ${fence.whyNot}`, 'Nothing was changed.');
   }

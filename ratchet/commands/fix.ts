@@ -4,6 +4,7 @@ import { LIST_FILE } from '../../packages/config';
 import { workTree } from '../../packages/git';
 import { InputError, obstacleToReplacing, realPath } from '../../packages/io';
 import {
+  assertRunnersSupported,
   batchOf,
   formatted,
   isOutdated,
@@ -78,7 +79,7 @@ async function fixProject(
   const wiring = planSetup(project, neighbours);
   const work = { project, neighbours, hasSetup: wiring.isComplete && wiring.changes.length === 0 };
   const changes = options.setup
-    ? await Promise.all(wiring.changes.map((each) => formatted(each, root, neighbours)))
+    ? await Promise.all(wiring.changes.map((each) => formatted(each, root, neighbours.graph.workspace)))
     : [];
   const setup = options.setup ? { ...wiring, changes } : undefined;
   const plans = await plansFor(
@@ -148,6 +149,7 @@ async function plansFor(
       project.sites.filter((site) => isNamed(site.file) && !project.scope.allows(site)).map(({ file }) => file),
     ),
   ];
+  assertRunnersSupported(project.root, files, neighbours.graph.workspace);
   const planOf = planner(project, neighbours, { ...options, files });
   const plans: Plan[] = [];
   for (const file of files) {
@@ -155,7 +157,7 @@ async function plansFor(
     await new Promise(setImmediate);
     if (interrupt.aborted) throw new Interrupted();
     const plan = planOf(file);
-    plans.push(plan.edits.length > 0 ? await formatted(plan, project.root, neighbours) : plan);
+    plans.push(plan.edits.length > 0 ? await formatted(plan, project.root, neighbours.graph.workspace) : plan);
   }
   return plans;
 }

@@ -1,28 +1,32 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { includeLine, uncoveredLines } from '../../packages/check';
 import { CONFIG_FILE, defaultRootOf, isTestPath, LIST_FILE, projectRootOf } from '../../packages/config';
 import { workTree } from '../../packages/git';
 import { count, InputError, relativePath, writeWhole } from '../../packages/io';
+import type * as Migrate from '../../packages/migrate';
 import { entryFor, exclusionFor, matchList, newList } from '../../packages/pending';
-import { assertFilesFound, helpersIn, readProject, writeList, type Project } from '../../packages/project';
+import { assertFilesFound, helpersIn, readProject, Workspace, writeList, type Project } from '../../packages/project';
 import type { CommandContext } from '../terminal/command';
 
+/** Plain JSON, which every linter reads. "forward" lets children see what tests set in process.env. */
 const starterConfig = (include: string): string => `{
-  "$schema": "./node_modules/spawn-ratchet/ratchet.schema.json",${include && `\n  // Test code that the default scope would miss.\n  ${include},`}
-  // Files to leave out, such as { "files": "test/inputs/**", "reason": "formatter inputs, never run" }
+  "$schema": "./node_modules/spawn-ratchet/ratchet.schema.json",${include && `\n  ${include},`}
   "exclude": [],
-  // Raw spawns that may stay, such as { "command": "mkfifo", "reason": "reads no configuration" }
   "allow": [],
-  // Children see what tests set in process.env, and nothing of the machine's.
-  "environment": { "changes": "forward" }
+  "environment": {
+    "changes": "forward"
+  }
 }
 `;
 
-const NEXT_STEPS = `Commit both files, then hold the line:
+const FLAT_CONFIG = `eslint.config.js   import ratchet from 'spawn-ratchet/eslint';
+                     add ratchet.configs.recommended to the array`;
+const OLD_CONFIG = `ESLint             the rule needs ESLint 8.57 or later, with an eslint.config.js`;
 
-  eslint.config.js   import ratchet from 'spawn-ratchet/eslint';
-                     add ratchet.configs.recommended to the array
+const nextSteps = (root: string): string => `Commit both files, then hold the line:
+
+  ${readdirSync(root).some((name) => name.startsWith('.eslintrc')) ? OLD_CONFIG : FLAT_CONFIG}
   CI                 npx --no -- spawn-ratchet check --strict
   pre-commit hook    npx --no -- spawn-ratchet check --staged
 
@@ -63,7 +67,15 @@ export function init({ cwd, onProgress }: CommandContext, draftFolder?: string):
       project.config,
     ),
   ];
-  return [`Wrote ${written}: ${found}.`, notes.join('\n'), NEXT_STEPS].filter(Boolean).join('\n\n');
+  return [`Wrote ${written}: ${found}.`, notes.join('\n'), nextSteps(root)].filter(Boolean).join('\n\n');
+}
+
+/** Has the project's formatter lay out a config that `init` has just written. */
+export async function formatConfig(root: string, draftFolder: string): Promise<void> {
+  const { changeTo, formatted } = require('../../packages/migrate') as typeof Migrate;
+  const written = changeTo(root, CONFIG_FILE, undefined, readFileSync(join(root, CONFIG_FILE), 'utf8'));
+  const { path, after } = await formatted(written, root, new Workspace(workTree(root)));
+  if (after.text !== written.after.text) writeWhole(path, after.text, draftFolder);
 }
 
 /** The project around the working folder. Without one it is that folder, unless that is a package's test folder. */

@@ -14,6 +14,7 @@ import {
   type Work,
 } from '../../packages/migrate';
 import { describeSite } from '../../packages/pending';
+import { findRefused } from '../../packages/policy';
 import type { CommandContext } from '../terminal/command';
 import { printable } from '../terminal/printable';
 import { section } from '../terminal/sections';
@@ -54,6 +55,11 @@ export function summaryOf(work: Work, account: Account, { cwd, env }: CommandCon
   );
   const migrated = applied.reduce((sum, plan) => sum + plan.migrated.length, 0);
   const from = ({ name, source }: Need): string => `${name} (${source})`;
+  const reads = isWired && !verified ? [...readsThatBoxDrops(project, neighbours, kept, env, setup.runners)] : [];
+  const readRows = (areRefused: boolean): string[] =>
+    reads
+      .filter(([name]) => !!findRefused({ preserve: [name] }) === areRefused)
+      .map(([name, { file, line }]) => `${name}  ${shown(file)}:${line}`);
 
   const blocks = [
     ...refusals.flatMap(({ step, reason, remedy }) =>
@@ -76,9 +82,13 @@ export function summaryOf(work: Work, account: Account, { cwd, env }: CommandCon
         )
       : '',
     section(
-      `The setup entry ${isDryRun ? 'would go' : 'went'} into:`,
+      `To box the test runs, ${isDryRun ? 'these would be' : 'these were'} edited:`,
       isWired ? setup.changes.map(({ file }) => shown(file)) : [],
+      verified
+        ? undefined
+        : 'This wiring is not yet proved. `ratchet trace --strict -- npm test` shows whether it took.',
     ),
+    section('These scripts get their box from `guard`:', isWired ? setup.guarded : []),
     section('Add the setup entry by hand:', setup?.byHand ?? []),
     section(
       `Variables that the project sets, and how ${shown(CONFIG_FILE)} keeps them:`,
@@ -108,12 +118,13 @@ export function summaryOf(work: Work, account: Account, { cwd, env }: CommandCon
     ),
     section(
       'Warning: the tests or their code read these, and a box drops them. A test that is gated on one becomes a skip:',
-      isWired && !verified
-        ? [...readsThatBoxDrops(project, neighbours, kept, env)].map(
-            ([name, { file, line }]) => `${name}  ${shown(file)}:${line}`,
-          )
-        : [],
+      readRows(false),
       `Add those that you need to "environment": { "preserve": [] } in ${CONFIG_FILE}. \`check --strict\` fails on that once, as loosened.`,
+    ),
+    section(
+      'Warning: they also read these, which a box never takes from the machine:',
+      readRows(true),
+      `If a test needs one, give it a made-up value in "environment": { "overrides": {} } in ${CONFIG_FILE}.`,
     ),
     section(
       "Warning: these children may have had only the variables that they were given. They now get the box's own too, such as HOME:",

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { folderWith, PACKAGE_ROOT } from './project';
+import { folderWith, PACKAGE_ROOT, run } from './project';
 
 export const PRINT_ENV = join(PACKAGE_ROOT, 'test/fixtures/children/print-env.cjs');
 export const DAEMON = join(PACKAGE_ROOT, 'test/fixtures/children/daemon.cjs');
@@ -38,5 +38,6 @@ export function leaked(env) {
 }
 
 export function isRunning(pid) {
+  if (process.platform !== 'linux') return /^[^Z]/.test(run('ps', ['-o', 'stat=', '-p', String(pid)]).stdout.trim());
   return existsSync(`/proc/${pid}`) && !/\) Z/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
 }

@@ -151,3 +151,10 @@ export function branchOf(files) {
   project.git('checkout', '--quiet', '-b', 'topic');
   return project;
 }
+
+/** A value for TMPDIR that boxes do not move out of: it is short, and lies in no package. */
+export function tempForBoxes() {
+  const folder = mkdtempSync('/tmp/t-');
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return realpathSync(folder);
+}

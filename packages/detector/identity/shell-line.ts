@@ -1,5 +1,5 @@
-import { runInThisContext } from 'node:vm';
 import type * as Unbash from 'unbash';
+import { SHELL_PARSER } from '../../io';
 
 type Parsed = ReturnType<typeof Unbash.parse>;
 type ShellNode = Parsed['commands'][number]['command'];
@@ -15,14 +15,17 @@ export function onlyProgramOf(line: string): string | null {
   return others.length === 0 ? only : null;
 }
 
-/** A word of a shell line without its quotes, and where it starts. */
+/** A word of a shell line without its quotes, and where it starts and ends. */
 export interface ShellWord {
   value: string;
   pos: number;
+  end: number;
 }
 
 /** One simple command of a shell line. */
 export interface ShellCommand {
+  /** Where it starts, with the variables that stand before its first word. */
+  pos: number;
   words: ShellWord[];
   /** What the line sets for it, by a prefix, `export`, `env` or cross-env. A value that the shell works out is undefined. */
   variables: Map<string, string | undefined>;
@@ -42,7 +45,7 @@ export function commandsIn(line: string): ShellCommand[] {
       return [];
     }
     const words = [node.name, ...node.suffix.filter((each) => each.type === 'Word')];
-    return [{ words, variables: variablesIn([...exported, ...assigned, ...givenToEnv(words)]) }];
+    return [{ pos: node.pos, words, variables: variablesIn([...exported, ...assigned, ...givenToEnv(words)]) }];
   };
   return loadShellParser()
     .parse(line)
@@ -77,10 +80,8 @@ function programsOf(node: ShellNode): (string | null)[] {
   return [node.name.text.includes('\\') ? node.name.text.replace(/["']/g, '') : node.name.value];
 }
 
-/** The parser is an ES module, which Jest's `require` cannot load. Node's own can. */
 function loadShellParser(): typeof Unbash {
-  const realProcess = runInThisContext('process') as NodeJS.Process;
-  return realProcess.getBuiltinModule('node:module').createRequire(__filename)('unbash') as typeof Unbash;
+  return require(SHELL_PARSER) as typeof Unbash;
 }
 
 /** A word's text, without its quotes. */

@@ -1,8 +1,8 @@
 import { realFs as fs, realPaths, realProcess } from '../../io';
 import { os, PLATFORM } from '../builtins';
 import type { Context } from '../layers/context';
+import { prepareTools } from '../tools/table';
 import type { Overlay } from '../types';
-import { prepareToolchains } from './toolchains';
 
 const { basename, dirname, join } = realPaths;
 
@@ -20,20 +20,17 @@ const GITCONFIG = `[user]
 \tauto = false
 `;
 
-export type PreparedFolder = Pick<Context, 'root' | 'shortRoot' | 'nodeFolder' | 'toolchainDefaults' | 'user'>;
+export type PreparedFolder = Pick<Context, 'root' | 'nodeFolder' | 'toolchainDefaults' | 'user'>;
 
 /** Fills a new box's folders, or fills them again after a test has removed them. */
-export function prepareFolder(root: string, shortRoot: string, parent: Overlay): PreparedFolder {
+export function prepareFolder(root: string, parent: Overlay): PreparedFolder {
   const appData = PLATFORM === 'win32' ? ['home/AppData/Roaming', 'home/AppData/Local'] : [];
-  const folders = [
-    ...['home/.npm-global/lib', ...appData].map((name) => join(root, name)),
-    ...['tmp', 'run'].map((name) => join(shortRoot, name)),
-  ];
-  for (const folder of folders) fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const name of ['home/.npm-global/lib', ...appData, 'tmp', 'run'])
+    fs.mkdirSync(join(root, name), { recursive: true, mode: 0o700 });
   const gitconfig = join(root, 'home/.gitconfig');
   if (!fs.existsSync(gitconfig)) fs.writeFileSync(gitconfig, GITCONFIG);
-  const toolchainDefaults = prepareToolchains(root, parent);
-  return { root, shortRoot, nodeFolder: linkNode(root), toolchainDefaults, user: userName() };
+  const toolchainDefaults = prepareTools(root, parent);
+  return { root, nodeFolder: linkNode(root), toolchainDefaults, user: userName() };
 }
 
 /** A folder with the running Node alone: putting Node's own folder first would reorder the tools beside it. */

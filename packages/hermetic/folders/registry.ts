@@ -42,7 +42,7 @@ export function registrySettings(parent: Overlay): RegistrySettings {
   const pip = { ...(readIni(join(config, 'pip/pip.conf')).global as Settings) };
   const bun = { ...(readToml(join(home, '.bunfig.toml')).install as Settings) };
   const bunScopes = pickInEach(bun.scopes, /^url$/);
-  const pnpm = readYaml(join(config, 'pnpm/config.yaml'));
+  const pnpm = readYaml(join(pnpmFolder(parent), 'config.yaml'));
   const go = readText(parent.GOENV ?? join(config, 'go/env'));
   const fromFiles = {
     ...Object.fromEntries(
@@ -65,7 +65,7 @@ export function registrySettings(parent: Overlay): RegistrySettings {
           .match(/^"?(?:@\S+:)?registry"? .+/gm)
           ?.join('\n') ?? '',
       '.yarnrc.yml': yarnSettings(readYaml(join(home, '.yarnrc.yml')), mirror),
-      '.config/pnpm/auth.ini': npmrcFor([join(config, 'pnpm/auth.ini')], parent).text,
+      '.config/pnpm/auth.ini': npmrcFor([join(pnpmFolder(parent), 'auth.ini')], parent).text,
       '.config/pnpm/config.yaml': yamlOf({
         ...pick(pnpm, PNPM_SETTING),
         registries: pickInEach(pnpm.registries, /^scopes$/),
@@ -91,12 +91,21 @@ export function writeRegistryFiles(
   }
 }
 
+/** Where pnpm keeps the user's settings. A box sets XDG_CONFIG_HOME, so there it is `.config/pnpm` on every system. */
+function pnpmFolder(parent: Overlay): string {
+  if (parent.XDG_CONFIG_HOME === undefined && PLATFORM === 'darwin')
+    return join(realHome(parent), 'Library/Preferences/pnpm');
+  if (parent.XDG_CONFIG_HOME === undefined && PLATFORM === 'win32' && parent.LOCALAPPDATA)
+    return join(parent.LOCALAPPDATA, 'pnpm/config');
+  return join(realConfigFolder(parent), 'pnpm');
+}
+
 function npmrcPaths(parent: Overlay): string[] {
   const { execPath } = realProcess;
   const prefix = PLATFORM === 'win32' ? dirname(execPath) : dirname(dirname(execPath));
   return [
     parent.npm_config_globalconfig ?? parent.NPM_CONFIG_GLOBALCONFIG ?? join(prefix, 'etc', 'npmrc'),
-    join(realConfigFolder(parent), 'pnpm/rc'),
+    join(pnpmFolder(parent), 'rc'),
     parent.npm_config_userconfig ?? parent.NPM_CONFIG_USERCONFIG ?? join(realHome(parent), '.npmrc'),
   ];
 }

@@ -1,4 +1,4 @@
-import { realFs as fs } from '../../io';
+import { realFs as fs, realPaths, realProcess } from '../../io';
 import { os, PLATFORM } from '../builtins';
 import { SYSTEM_TEMP } from '../layers/compose';
 import { read } from '../layers/context';
@@ -16,14 +16,27 @@ export function systemTempOf(...environments: Overlay[]): string {
   throw new Error('The temp folder does not exist, so no box can be made. Create it, or point TMPDIR elsewhere.');
 }
 
-/** Where to put a box's temp folder, if `systemTemp` would leave too little room for a socket's name. */
-export function shorterTempThan(systemTemp: string): string | undefined {
-  if (PLATFORM === 'win32' || systemTemp.length <= LONGEST_FOR_SOCKETS) return undefined;
+/** Where boxes go: `systemTemp`, unless that leaves too little room for a socket's name, or lies in a package. */
+export function tempForBoxes(systemTemp: string): string {
+  const others =
+    PLATFORM === 'win32' ? [realPaths.join(realProcess.env.SystemRoot ?? '', 'Temp')] : [SHORT_TEMP, '/var/tmp'];
+  const suits = (folder: string): boolean =>
+    (PLATFORM === 'win32' || folder.length <= LONGEST_FOR_SOCKETS) && isWritable(folder) && !isInPackage(folder);
+  return suits(systemTemp) ? systemTemp : fs.realpathSync(others.find(suits) ?? systemTemp);
+}
+
+/** Node and package managers would take a test's fixture for a part of that package. */
+function isInPackage(folder: string): boolean {
+  const above = realPaths.dirname(folder);
+  return fs.existsSync(realPaths.join(folder, 'package.json')) || (above !== folder && isInPackage(above));
+}
+
+function isWritable(folder: string): boolean {
   try {
-    fs.accessSync(SHORT_TEMP, WRITABLE);
-    return fs.realpathSync(SHORT_TEMP);
+    fs.accessSync(folder, WRITABLE);
+    return true;
   } catch {
-    return undefined;
+    return false;
   }
 }
 

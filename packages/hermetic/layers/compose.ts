@@ -1,12 +1,12 @@
 import { NO_POLICY, type FullPolicy } from '../../policy';
 import { MARKER } from '../../processes';
+import { TOOLCHAIN_NAMES } from '../tools/table';
 import type { Layer, Overlay } from '../types';
 import { allowlist, DEFAULT_PATH } from './allowlist';
 import { caches } from './caches';
 import { inherit, pathsOf, read, type Context } from './context';
 import { fixture } from './fixture';
 import { pins } from './pins';
-import { TOOLCHAIN_NAMES, toolchains } from './toolchains';
 
 /** Lets a box inside a box keep short paths and the same caches. */
 export const SYSTEM_TEMP = 'SPAWN_RATCHET_TMP';
@@ -49,7 +49,7 @@ export function compose(context: Context, policy: FullPolicy, call: Overlay): Va
     ['registry', policy.registry ? context.registry : {}],
     ['pins', pins(context)],
     ['fixture', fixture(context, ownHome)],
-    ['toolchain', toolchains(context)],
+    ['toolchain', { ...context.toolchainDefaults, ...inherit(context, TOOLCHAIN_NAMES) }],
     ['caches', { ...caches(context, chosen), ...context.projectInstall }],
     ['changes', changes],
     ['overrides', policy.overrides],

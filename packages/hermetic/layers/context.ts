@@ -9,10 +9,8 @@ export interface Context {
   user: string | undefined;
   /** Whether this process runs under Yarn's Plug'n'Play loader. */
   usesPnp: boolean;
-  /** The folder that holds the box's home. */
+  /** The folder that holds the box's home and temp folder. */
   root: string;
-  /** The folder that holds its temp folder and sockets, where `root` is too long for that. */
-  shortRoot?: string;
   /** Goes first on PATH. */
   nodeFolder: string | undefined;
   cacheRoot: string;

@@ -2,29 +2,31 @@ import type { Overlay } from '../types';
 import { pathsOf, type Context } from './context';
 
 /** The variables that lead to a user's own files. */
-export const HOME_FOLDER = /^(?:HOME|USERPROFILE|HOMEPATH|(?:LOCAL)?APPDATA|XDG_\w+_HOME)$/i;
+export const HOME_FOLDER = /^(?:HOME|CFFIXED_USER_HOME|USERPROFILE|HOMEPATH|(?:LOCAL)?APPDATA|XDG_\w+_HOME)$/i;
 
 /** `ownHome` is a HOME that the test chose. What lives under a home then follows it. */
-export function fixture({ platform, root, shortRoot = root }: Context, ownHome: string | undefined): Overlay {
-  const { join, parse, delimiter } = pathsOf(platform);
+export function fixture({ platform, root }: Context, ownHome: string | undefined): Overlay {
+  const { join, parse } = pathsOf(platform);
   const home = ownHome || join(root, 'home');
-  const tmp = join(shortRoot, 'tmp');
+  const tmp = join(root, 'tmp');
   const everywhere = {
     HOME: home,
     XDG_CONFIG_HOME: join(home, '.config'),
     XDG_CACHE_HOME: join(home, '.cache'),
     XDG_DATA_HOME: join(home, '.local', 'share'),
     XDG_STATE_HOME: join(home, '.local', 'state'),
-    XDG_RUNTIME_DIR: join(shortRoot, 'run'),
-    TMUX_TMPDIR: join(shortRoot, 'run'),
+    XDG_RUNTIME_DIR: join(root, 'run'),
+    TMUX_TMPDIR: join(root, 'run'),
     TMPDIR: tmp,
     TMP: tmp,
     TEMP: tmp,
     // It works only as a strict ancestor of the folder that git starts in.
-    GIT_CEILING_DIRECTORIES: [...new Set([root, shortRoot])].join(delimiter),
+    GIT_CEILING_DIRECTORIES: root,
     // Or `npm install --global` would write beside the real Node.
     npm_config_prefix: join(home, '.npm-global'),
   };
+  // Apple's frameworks ignore HOME.
+  if (platform === 'darwin') return { ...everywhere, CFFIXED_USER_HOME: home };
   if (platform !== 'win32') return everywhere;
   // libuv fills these from the parent when they are missing.
   const drive = parse(home).root.replace(/[\\/]$/, '');

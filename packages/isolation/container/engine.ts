@@ -19,7 +19,8 @@ export function findEngine(chosen: string | undefined, image: string): string {
   const failures: string[] = [];
   for (const engine of engines) {
     const { failure } = ask(engine, ['image', 'inspect', image]);
-    if (failure === undefined) return engine;
+    // In its Resource Saver mode, Docker Desktop inspects no image, and still lists them.
+    if (failure === undefined || ask(engine, ['images', '--quiet', image]).output) return engine;
     failures.push(`${engine}: ${failure}`);
   }
   throw new InputError(

@@ -46,7 +46,7 @@ export async function runInSandbox(bwrap: string, run: IsolatedRun): Promise<num
   const { top, prefix } = repository;
   const env: Overlay = { ...box.environment([run.handedOn, corepackHome()]), [DENIED_LOG]: undefined };
   const mounts = mountsFor(top, copy, box.root, env);
-  const scratch = [...new Set([box.root, dirname(box.tmp)])];
+  const scratch = [box.root];
   const [own, marker] = [join(box.root, 'guard'), join(box.root, 'containerenv')];
   const wrapperWith = (layers: Mount[]): string[] => {
     const all: Mount[] = [
@@ -76,7 +76,7 @@ export async function runInSandbox(bwrap: string, run: IsolatedRun): Promise<num
     if (failureToStart(wrapper) !== undefined) {
       wrapper = wrapperWith(
         layers.map(({ source, place }, index) => {
-          const twin = join(box.root, `modules-${index}`);
+          const twin = join(dirname(copy.folder), `modules-${index}`);
           cpSync(source, twin, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
           return ['--bind', twin, place];
         }),

@@ -25,7 +25,7 @@ export function toolchainPaths(env: Overlay, isHidden: (path: string) => boolean
   return [
     ...[...folders, ...folders.map((folder) => realpathSync(folder))].flatMap(withNeighbours),
     ...[process.execPath, ...programs].map(installOf).flatMap(withNeighbours),
-    ...[...TOOLCHAIN_NAMES, 'JAVA_HOME', 'COREPACK_HOME'].flatMap((name) => env[name] ?? []),
+    ...[...TOOLCHAIN_NAMES, 'JAVA_HOME', 'COREPACK_HOME', 'YARN_GLOBAL_FOLDER'].flatMap((name) => env[name] ?? []),
   ].filter((path) => isAbsolute(path) && existsSync(path));
 }
 

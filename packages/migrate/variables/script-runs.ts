@@ -1,10 +1,14 @@
 // The commands that a package's test scripts run in the end, and the variables that each one gets.
 import picomatch from 'picomatch';
 import { commandsIn, type ShellCommand } from '../../detector';
-import { RUNNERS } from '../../runners';
+import { OTHER_RUNNER, RUNNERS } from '../../runners';
 
 export interface ScriptRun {
   line: string;
+  /** The script in which it is written. */
+  script: string;
+  /** It is no linter, compiler or the like. */
+  isForTests: boolean;
   variables: ShellCommand['variables'];
   /** `npm test` runs it. */
   isMain: boolean;
@@ -14,8 +18,9 @@ export interface ScriptRun {
 
 const RUNS_TESTS = /^(?:test|spec|e2e|cov|coverage)(?:[:_-]|$)/;
 const RUNS_SCRIPTS = /^(?:npm|pnpm|yarn|bun|nr|run|run-[sp]|npm-run-all2?|concurrently|--run)$/;
-const OTHER_SCRIPT = /[:_-](?:lint|types?|typecheck|size|format|style|build|spell|audit)(?:[:_-]|$)/;
-const OTHER_TOOL = /^(?:eslint|prettier|tsc|tsd|biome|oxlint|knip|publint|rimraf|rm)\b/;
+const OTHER_SCRIPT = /[:_-](?:lint|fmt|types?|typecheck|size|format|style|build|spell|audit)(?:[:_-]|$)/;
+const OTHER_TOOL =
+  /^(?:eslint|prettier|tsc|tsd|biome|oxlint|oxfmt|xo|standard|gts|knip|publint|rimraf|rm|cd|echo|exit|mkdir|cp|true)(?:\s|$)/;
 
 export function testRunsOf(scripts: Record<string, string>): ScriptRun[] {
   /** `path` is the names of the scripts that led to this text, the outermost first. */
@@ -29,8 +34,18 @@ export function testRunsOf(scripts: Record<string, string>): ScriptRun[] {
       const [line, name] = [words.join(' '), path.at(-1) ?? ''];
       const isRunner = startsRunner(words);
       // What a script such as `build` or `test:lint` sets for itself, no test sees.
-      const isForTests = isRunner || (RUNS_TESTS.test(name) && !OTHER_SCRIPT.test(name) && !OTHER_TOOL.test(line));
-      return { line, variables: isForTests ? variables : inherited, isMain: path[0] === 'test', isRunner };
+      const isForTests =
+        isRunner ||
+        OTHER_RUNNER.test(line) ||
+        (RUNS_TESTS.test(name) && !OTHER_SCRIPT.test(name) && !OTHER_TOOL.test(line));
+      return {
+        line,
+        script: name,
+        isForTests,
+        variables: isForTests ? variables : inherited,
+        isMain: path[0] === 'test',
+        isRunner,
+      };
     });
   return Object.entries(scripts).flatMap(([name, text]) =>
     RUNS_TESTS.test(name) ? runsOf(text, new Map(), [name]) : [],
@@ -41,8 +56,14 @@ function scriptsCalledBy(words: string[], names: string[]): string[] {
   const start = words.findIndex((word) => RUNS_SCRIPTS.test(word));
   if (start < 0) return [];
   const end = words.indexOf('--');
-  const namedBy = (word: string): string[] =>
-    /^\w/.test(word) ? names.filter((name) => picomatch.isMatch(name, word.replace(/^(?:npm|pnpm|yarn):/, ''))) : [];
+  const namedBy = (word: string): string[] => {
+    // pnpm takes a regular expression.
+    const [, pattern] = /^\/(\^?(?:[\w:|-]|\.[*+]?)+\$?)\/$/.exec(word) ?? [];
+    if (pattern) return names.filter((name) => new RegExp(pattern).test(name));
+    return /^\w/.test(word)
+      ? names.filter((name) => picomatch.isMatch(name, word.replace(/^(?:npm|pnpm|yarn):/, '')))
+      : [];
+  };
   // In `vitest run unit` and `yarn jest unit`, the last word is a filter.
   if (startsRunner(words.filter((word) => namedBy(word).length === 0))) return [];
   return [...new Set(words.slice(start + 1, end > start ? end : undefined).flatMap(namedBy))];

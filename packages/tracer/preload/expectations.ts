@@ -14,7 +14,8 @@ export function refusalOf(
   if (viaBuilder && isFinished && expected.idle.some((place) => place.file === file && place.line === frames[0]?.line))
     return { why: 'idle', names: [] };
   const { always = [], values } = { ...expected.variables[`${file}\0${program}`] };
-  if (!values) return undefined;
+  // What a child passes on to its own children follows from what it was given, which has been judged.
+  if (!values || !(viaBuilder || spawn.isInTestsOwnProcess)) return undefined;
   // A box passes on the harmless part of NODE_OPTIONS, which is not what the child had.
   const has = (name: string): boolean =>
     name === 'NODE_OPTIONS' ? variables.includes(name) : pairs.some((pair) => pair.startsWith(`${name}=`));

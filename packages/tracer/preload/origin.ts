@@ -21,11 +21,8 @@ export class Origins {
 
   /** Undefined for a process that the builder starts for itself. */
   here(): Origin | undefined {
-    const sites = callSites().filter((site) => !(site.getFileName() ?? 'node:').startsWith('node:'));
-    const key = sites.reduce(
-      (text, site) => `${text}\0${site.getFileName()}:${site.getPosition()}`,
-      this.traced.test ?? '',
-    );
+    const sites = callSites().filter((site) => !(fileOf(site) || 'node:').startsWith('node:'));
+    const key = sites.reduce((text, site) => `${text}\0${fileOf(site)}:${site.getPosition()}`, this.traced.test ?? '');
     if (this.known.size > MOST_REMEMBERED) this.known.clear();
     if (!this.known.has(key)) this.known.set(key, this.originOf(sites));
     return this.known.get(key);
@@ -33,7 +30,7 @@ export class Origins {
 
   /** Where a variable is being read. Undefined for a read by Node, the builder or a runner. */
   ofRead(): Origin | undefined {
-    const files = callSites().map((site) => site.getFileName() ?? '');
+    const files = callSites().map(fileOf);
     // A runner's `process.env` may be a proxy of its own around the real one.
     const reader =
       files.find((file) => file && !file.startsWith(OWN_CODE) && !/[\\/](?:jest-util|vitest)[\\/]/.test(file)) ??
@@ -47,7 +44,7 @@ export class Origins {
 
   private originOf(sites: NodeJS.CallSite[]): Origin | undefined {
     const stack = sites
-      .map((site) => frameOf(site.getFileName() ?? '', site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0))
+      .map((site) => frameOf(fileOf(site), site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0))
       .filter(({ file }) => !file.startsWith(OWN_CODE));
     const raw = stack.filter(({ file }) => this.isInProject(file)).slice(0, KEPT_FRAMES);
     const key = JSON.stringify(raw);
@@ -77,6 +74,11 @@ export class Origins {
     const rest = file.replaceAll('\\', '/').startsWith(root) ? file.slice(root.length) : undefined;
     return rest !== undefined && !/(?:^|[\\/])(?:node_modules|\.yarn)[\\/]/.test(rest) && !BUILDER.test(file);
   }
+}
+
+/** In a runner's sandbox the builder is evaluated from text, and only its source URL names the file. */
+function fileOf(site: NodeJS.CallSite): string {
+  return site.getFileName() ?? site.getScriptNameOrSourceURL() ?? '';
 }
 
 function callSites(): NodeJS.CallSite[] {

@@ -30,6 +30,8 @@ const SWITCH = /^[^=]+=(?:\d|[a-z_-]{0,20})$/;
 /** A shell's exit status for a program that it cannot find. */
 const NOT_FOUND = 127;
 const LOADS_CODE = /(?:^|\s)(?:-r|--(?:require|import|(?:experimental-)?loader))\b/;
+/** A `guard` inside this run adds one. */
+const FLAG_OF_ANY_RUN = /--require "[^"]*spawn-ratchet-trace-[^"]*"/g;
 const NOT_THE_PROJECTS =
   /^(?:p?npm_.*|YARN_.*|BERRY_.*|PNPM_.*|COREPACK_.*|PROJECT_CWD|INIT_CWD|NODE|COLOR|EDITOR|_|PWD|OLDPWD|SHLVL|PATH|NODE_ENV|NODE_PATH|NODE_V8_COVERAGE|NODE_COMPILE_CACHE|NODE_UNIQUE_ID|BABEL_DISABLE_CACHE|SPAWN_RATCHET_.*)$/i;
 
@@ -149,7 +151,7 @@ export class Spawns {
       const isInherited = startingEnv[name] === value;
       answer = !(
         NOT_THE_PROJECTS.test(name) ||
-        (isCompared && name === 'NODE_OPTIONS' && !LOADS_CODE.test(value)) ||
+        (isCompared && name === 'NODE_OPTIONS' && !LOADS_CODE.test(value.replace(FLAG_OF_ANY_RUN, ''))) ||
         pinned?.includes(pair) ||
         checksumOf(value, salt) === checksums[name] ||
         isSetByRunner(name, startingEnv) ||

@@ -199,7 +199,7 @@ describe('dispose', () => {
     const cleared = box.spawn('env', ['-i', 'sleep', '60']);
     box.spawn('node', ['-e', 'setTimeout(() => {}, 60000)', 'made-up-value']);
     const { message } = await box.dispose().catch((error) => error);
-    expect(message).toMatch(new RegExp(`${cleared.pid} +sleep 60[^]*\\$ACME_URL`));
+    expect(message).toMatch(new RegExp(`${cleared.pid} +sleep 60[^]*node -e …`));
     expect(message).not.toContain('made-up');
   });
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { compose } from '../../../packages/hermetic/layers/compose';
-import { findToolchains } from '../../../packages/hermetic/layers/toolchains';
+import { findToolchains } from '../../../packages/hermetic/tools/table';
 import { NO_POLICY } from '../../../packages/policy/extend';
 
 function environmentOn(platform, root, parent, call = {}, usesPnp = false) {

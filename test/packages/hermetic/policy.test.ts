@@ -113,12 +113,8 @@ test('a long TMPDIR leaves room for sockets, and a box comes back after its fold
   mkdirSync(long);
   setEnvironment({ TMPDIR: long });
   using box = createHermetic();
-  expect([box.tmp.length < 40, box.env().TMUX_TMPDIR.length < 40, box.home.startsWith(long)]).toEqual([
-    true,
-    true,
-    true,
-  ]);
-  for (const folder of [box.tmp, box.home]) rmSync(dirname(folder), { recursive: true });
+  expect([box.tmp.length < 40, box.env().TMUX_TMPDIR.length < 40, box.home.length < 40]).toEqual([true, true, true]);
+  rmSync(dirname(box.home), { recursive: true });
   expect(box.spawnSync('sh', ['-c', 'touch ~/a $TMPDIR/a']).status).toBe(0);
 });
 

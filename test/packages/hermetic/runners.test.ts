@@ -5,15 +5,16 @@ import { describe, expect, test } from 'vitest';
 import { installed, withPackages } from '../../support/consumer';
 import { slow } from '../../support/full-suite';
 import { hostileEnvironment, leaked, PRINT_ENV } from '../../support/hostile';
-import { CLI, CONFIG, folderWith, mustRun, run } from '../../support/project';
+import { CLI, CONFIG, folderWith, mustRun, run, tempForBoxes } from '../../support/project';
 import { RUNNERS, SETUP, suiteOf } from '../../support/runners';
 
-const boxesIn = (project) => readdirSync(project.path('tmp')).filter((name) => name.startsWith('sr-'));
+const boxesIn = (temp) => readdirSync(temp).filter((name) => name.startsWith('sr-'));
 
 describe.each(RUNNERS)('under $name', (runner) => {
   const { own, args, setup, mark } = runner;
 
   test('the setup entry boxes the worker and its raw children, and no folder outlives the run', mark, async () => {
+    const temp = tempForBoxes();
     const project = suiteOf(
       runner,
       `
@@ -31,7 +32,7 @@ describe.each(RUNNERS)('under $name', (runner) => {
       GIT_DIR: undefined,
       CI: 'true',
       MOCHA_OPTIONS: '--exit',
-      TMPDIR: project.path('tmp'),
+      TMPDIR: temp,
     };
     mustRun('node', [...args, ...setup], { cwd: project.root, env });
     for (const name of ['a', 'b']) {
@@ -39,29 +40,30 @@ describe.each(RUNNERS)('under $name', (runner) => {
       expect([leaked(worker), leaked(child), worker.HOME, child.HOME, homedir]).toEqual([[], [], home, home, home]);
       expect([leaked(later), worker.CI, later.CI, later.SET_BY_TEST]).toEqual([[], 'true', undefined, 'yes']);
       expect(worker).toHaveProperty(own);
-      expect(home.startsWith(project.path('tmp/sr-'))).toBe(true);
+      expect(home.startsWith(`${temp}/sr-`)).toBe(true);
     }
-    await expect.poll(() => boxesIn(project), { timeout: 10_000 }).toEqual([]);
+    await expect.poll(() => boxesIn(temp), { timeout: 10_000 }).toEqual([]);
   });
 
   test('no folder outlives a killed run, with no setup', slow, async () => {
+    const temp = tempForBoxes();
     const project = suiteOf(
       runner,
       'save(hermetic.createHermetic().home); await new Promise((resolve) => setTimeout(resolve, 50000));',
     );
     const child = spawn('node', args, {
       cwd: project.root,
-      env: { TMPDIR: project.path('tmp') },
+      env: { TMPDIR: temp },
       detached: true,
       stdio: 'ignore',
     });
     await expect
       .poll(() => ['a.json', 'b.json'].some((name) => existsSync(project.path(name))), { timeout: 60_000 })
       .toBe(true);
-    expect(boxesIn(project)).not.toEqual([]);
+    expect(boxesIn(temp)).not.toEqual([]);
     process.kill(-child.pid, 'SIGKILL');
     await once(child, 'exit');
-    await expect.poll(() => boxesIn(project), { timeout: 10_000 }).toEqual([]);
+    await expect.poll(() => boxesIn(temp), { timeout: 10_000 }).toEqual([]);
   });
 });
 

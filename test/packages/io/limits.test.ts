@@ -56,7 +56,8 @@ test('a huge file stops nothing when it is out of scope, or is only at the base'
   });
 });
 
-test('a name that is not UTF-8 is exit 2', async () => {
+// The file system of macOS refuses such a name.
+test.runIf(process.platform === 'linux')('a name that is not UTF-8 is exit 2', async () => {
   const project = adopted({ [A]: '' });
   writeFileSync(Buffer.from(project.path('test/\xff.ts'), 'latin1'), spawning('ls'));
   expect(await project.json('check')).toMatchObject({ status: 2, error: expect.stringContaining('is not UTF-8') });

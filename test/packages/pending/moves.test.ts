@@ -153,7 +153,8 @@ describe('is reported', () => {
     for (const staged of [false, true]) expect(await errorsIn(repository, { staged })).toEqual([`loosened ${CONFIG}`]);
   });
 
-  test('a test whose ending is put in capitals', async () => {
+  // The file system of macOS folds case.
+  test.runIf(process.platform === 'linux')('a test whose ending is put in capitals', async () => {
     const repository = committed({ 'test/a.js': spawning('ls') }).write({
       'test/a.js': null,
       'test/a.JS': spawning('ls', 'rm'),

@@ -4,8 +4,11 @@ import { addEntry } from '../../../packages/migrate/setup/add-entry';
 import { RUNNERS as WIRINGS } from '../../../packages/runners';
 import { installed, withPackages } from '../../support/consumer';
 import { slow } from '../../support/full-suite';
-import { repositoryWith, run } from '../../support/project';
+import { CLI, repositoryWith, run, spawning } from '../../support/project';
 import { RUNNERS, SETUP, suiteOf } from '../../support/runners';
+
+const GUARD = 'spawn-ratchet guard --';
+const scriptsIn = (project) => JSON.parse(project.read('package.json')).scripts;
 
 /** S stands for the setup entry. */
 const edited = (runner, file, text) =>
@@ -55,6 +58,25 @@ test.each([
   ['mocha', '.mocharc.yml', 'a: &x b\nrequire:\n  - *x\n', 'a: &x b\nrequire:\n  - S\n  - *x\n'],
   ['mocha', '.mocharc.yml', '{ ui: bdd }\n', '{ ui: bdd, require: [ S ] }\n'],
   ['mocha', '.mocharc.yml', `# require: ${SETUP}\n`, '# require: S\nrequire:\n  - S\n'],
+  ['tap', '.taprc', '{\n  "node-arg": [\n    "-a"\n  ]\n}', '{\n  "node-arg": [\n    "--import=S",\n    "-a"\n  ]\n}'],
+  [
+    'vitest',
+    'a.ts',
+    'export default { test: { projects: [{ extends: true, test: {} }, { extends: true, test: { browser: { enabled: true } } }] } };',
+    "export default { test: { projects: [{ extends: true, test: { setupFiles: ['S'] } }, { extends: true, test: { browser: { enabled: true } } }] } };",
+  ],
+  [
+    'vitest',
+    'a.ts',
+    'export default { plugins: [cloudflareTest({})] };',
+    'export default { plugins: [cloudflareTest({})] };',
+  ],
+  [
+    'vitest',
+    'a.ts',
+    'export default { test: { workspace: [{ test: {} }] } };',
+    "export default { test: { workspace: [{ test: { setupFiles: ['S'] } }] } };",
+  ],
   ['mocha', '.mocharc.json', '{\n\t"require": [\n\t\t"a"\n\t]\n}', '{\n\t"require": [\n\t\t"S",\n\t\t"a"\n\t]\n}'],
 ])('%s: %s %j', (runner, file, before, after) => {
   expect(edited(runner, file, before)).toBe(after);
@@ -95,7 +117,7 @@ test('a config in a folder without tests is edited only if something names it', 
     'conf/vitest.unit.config.mjs',
     'e2e/.mocharc.json',
   ]);
-  expect(stdout).toMatch(/by hand:\n {2}example\/.mocharc.json: no script names it.*\n\n/);
+  expect(stdout).not.toContain('example');
 });
 
 test('it names what tests read and a box drops, and keeps what a script sets', async () => {
@@ -147,7 +169,7 @@ test.each([
   expect(JSON.parse(project.read('package.json')).scripts.test).toBe(after);
 });
 
-test('the config that a script names is the one that is edited, or else named', async () => {
+test('the config that a script names is the one that is edited, or else that script gets guard', async () => {
   const project = repositoryWith({
     'package.json': { scripts: { test: 'jest -c conf/unit.json', e2e: 'jest --config=late.js' } },
     'conf/unit.json': {},
@@ -155,8 +177,9 @@ test('the config that a script names is the one that is edited, or else named', 
     'a.test.js': '',
   });
   expect((await project.ratchet('fix --setup')).stdout).toMatch(
-    /went into:\n {2}conf\/unit.json\n\n.* by hand:\n {2}late.js: /,
+    /edited:\n {2}conf\/unit.json\n.*\n.*not yet proved[^]*"e2e" in package.json, because late.js .* first in setupFiles/,
   );
+  expect(scriptsIn(project)).toEqual({ test: 'jest -c conf/unit.json', e2e: `${GUARD} jest --config=late.js` });
 });
 
 test('a project that a vitest config names by its folder gets the entry, with the types that vite lacks', async () => {
@@ -183,11 +206,14 @@ test('the base of a merged vitest config gets the entry, since its setup files c
   expect(project.read('base.mjs')).toContain(`['${SETUP}', './boot.js']`);
 });
 
-test('react-scripts takes no setup files, so the edit to make is printed', async () => {
+test('react-scripts takes no setup files, so it gets guard, and the edit to make is printed', async () => {
   const manifest = { scripts: { test: 'react-scripts test' }, jest: { resetMocks: false } };
   const project = repositoryWith({ 'package.json': manifest, 'a.test.js': '' });
   expect((await project.ratchet('fix --setup')).stdout).toContain('src/setupTests.js');
-  expect(JSON.parse(project.read('package.json'))).toEqual(manifest);
+  expect(JSON.parse(project.read('package.json'))).toEqual({
+    ...manifest,
+    scripts: { test: `${GUARD} react-scripts test` },
+  });
 });
 
 test('Jasmine gets the entry in its script, and its tests are then boxed', async () => {
@@ -206,4 +232,92 @@ test('Jasmine gets the entry in its script, and its tests are then boxed', async
   expect(status()).toBe(3);
   await project.ratchet('fix --setup');
   expect(status()).toBe(0);
+});
+
+test.each([
+  ['Bun', { test: 'tsc && A=1 bun test' }, { test: `tsc && ${GUARD} env A=1 bun test` }],
+  [
+    'another runner',
+    { test: 'npm run unit && eslint', unit: 'c8 borp' },
+    { test: 'npm run unit && eslint', unit: `${GUARD} c8 borp` },
+  ],
+  ['an unknown command', { test: 'xo && make check' }, { test: `xo && ${GUARD} make check` }],
+  [
+    'scripts that a pattern names',
+    { test: 'pnpm run /^unit/', unit: 'uvu' },
+    { test: 'pnpm run /^unit/', unit: `${GUARD} uvu` },
+  ],
+  ['threads', { test: 'vitest --pool=threads' }, { test: `${GUARD} vitest --pool=threads` }],
+  ['a runner that is too old', { test: 'jest' }, { test: `${GUARD} jest` }, { jest: '^20.0.0' }],
+  ['mocha 3', { test: 'mocha test' }, { test: `mocha --require ${SETUP} test` }, { mocha: '^3.5.3' }],
+  [
+    'mocha with flags',
+    { test: 'mocha -r a', b: 'mocha' },
+    { test: `mocha --require ${SETUP} -r a`, b: `mocha --require ${SETUP}` },
+  ],
+  [
+    'a plain file',
+    { test: 'node a.test.js', smoke: 'node a.test.js' },
+    { test: `node --import ${SETUP} a.test.js`, smoke: 'node a.test.js' },
+  ],
+])('the script is what boxes %s, once', async (_name, scripts, expected, devDependencies = {}) => {
+  const project = repositoryWith({ 'package.json': { scripts, devDependencies }, 'a.test.js': '' });
+  for (let round = 0; round < 2; round++) await project.ratchet('fix --setup');
+  expect(JSON.parse(project.read('package.json'))).toEqual({ scripts: expected, devDependencies });
+});
+
+test('a run that gets its box from guard is proved like any other', () => {
+  const project = withPackages(
+    repositoryWith({
+      'package.json': { scripts: { test: 'sh run.sh' } },
+      'run.sh': 'node a.test.js',
+      'tool.js': "require('child_process').execSync('true');",
+      'a.test.js': "require('node:test')('a', () => require('./tool'));",
+    }),
+  );
+  mkdirSync(project.path('node_modules/.bin'));
+  symlinkSync(CLI, project.path('node_modules/.bin/spawn-ratchet'));
+  expect(project.cli(['fix', '--setup', '--verify', 'npm test'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('Boxed: 1 of 1 spawn, and 1 of 1 test file'),
+  });
+});
+
+test('a runner that cannot load the builder is refused by name', async () => {
+  const manifest = { scripts: { test: 'jest' }, devDependencies: { jest: '20' } };
+  expect(await repositoryWith({ 'package.json': manifest, 'a.test.js': spawning('ls') }).ratchet('fix')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Jest 20 is too old'),
+  });
+});
+
+test("another tool's config is left, a workspace file is followed, and the root of a workspace gets a config", async () => {
+  const project = withPackages(
+    repositoryWith({
+      '.gitignore': 'node_modules',
+      'package.json': { scripts: { test: 'jest' }, jest: {} },
+      'jest-puppeteer.config.js': 'module.exports = {};',
+      'app/package.json': { name: 'app' },
+      'app/vitest.workspace.json': ['./conf/unit.mjs'],
+      'app/conf/unit.mjs': 'export default {};',
+      'app/a.test.js': '',
+    }),
+    'vitest',
+  );
+  project.commit();
+  await project.ratchet('fix --setup');
+  expect(project.git('status', '--short').match(/\S+$/gm)).toEqual([
+    'app/conf/unit.mjs',
+    'package.json',
+    'vitest.config.mjs',
+  ]);
+});
+
+test("a credential is never advised for preserve, and vitest's own variables are no warning", async () => {
+  const project = repositoryWith({
+    'package.json': { scripts: { test: 'vitest' } },
+    'a.test.js': 'skip(process.env.ACME_TOKEN, import.meta.env.MODE);',
+  });
+  const { stdout } = await project.ratchet('fix --setup');
+  expect([/ACME_TOKEN.*\n.*"overrides"/.test(stdout), /preserve|MODE/.test(stdout)]).toEqual([true, false]);
 });

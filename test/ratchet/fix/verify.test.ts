@@ -7,7 +7,7 @@ import { installed, withPackages } from '../../support/consumer';
 import { needs, slow } from '../../support/full-suite';
 import { isRunning } from '../../support/hostile';
 import { onMachine } from '../../support/machine';
-import { adopted, CLI, CONFIG, folderWith } from '../../support/project';
+import { adopted, CLI, CONFIG, folderWith, tempForBoxes } from '../../support/project';
 
 const A = 'test/a.test.js';
 const calling = (...lines) => ["const { execSync } = require('node:child_process');", ...lines, ''].join('\n');
@@ -136,6 +136,21 @@ test('a call that only a hidden mock kept from running is never started', slow, 
   ]);
 });
 
+test('what the code under test passes on in a child of its own is not judged again', slow, () => {
+  const project = suite(
+    {
+      'package.json': {},
+      'cli.js': calling("execSync('true');"),
+      [A]: calling(
+        "process.env.A = '1';",
+        "it('a', () => { execSync('node cli.js', { env: { ...process.env, MODE: 'test' } }); });",
+      ),
+    },
+    'vitest',
+  );
+  expect([verify(project, RUNNERS.vitest).status, leftIn(project)]).toEqual([0, []]);
+});
+
 test('a flaky test blames nothing, and one that a box cures is listed', slow, () => {
   const count = folderWith({}).path('count');
   const project = suite({
@@ -194,27 +209,26 @@ test.each([
 });
 
 async function inSecondRun() {
-  const outside = folderWith({ 'tmp/.keep': '' });
+  const [outside, temp] = [folderWith({}), tempForBoxes()];
   const project = suite({ [A]: calling("execSync('true');"), 'test/b.test.js': calling("execSync('true');") });
   const command = `${ALL}; grep -q hermetic ${A} || exit 0; echo $$ > ${outside.root}/pid; until [ -e ${outside.root}/go ]; do sleep 0.05; done`;
   const fix = spawn(process.execPath, [CLI, 'fix', '--verify', command], {
     cwd: project.root,
     stdio: 'ignore',
-    env: { TMPDIR: outside.path('tmp') },
+    env: { TMPDIR: temp },
   });
   await expect.poll(() => outside.read('pid'), { timeout: 60_000 }).toMatch(/\n/);
-  return { project, outside, fix };
+  return { project, outside, temp, fix };
 }
 
 test.each([
   ['SIGINT', 130],
   ['SIGKILL', null],
 ])('%s leaves the tree untouched, and nothing in the temp folder', async (signal, exitCode) => {
-  const { project, outside, fix } = await inSecondRun();
+  const { project, outside, temp, fix } = await inSecondRun();
   fix.kill(signal);
   expect([(await once(fix, 'exit'))[0], project.git('status', '--porcelain')]).toEqual([exitCode, '']);
-  const leftovers = () =>
-    readdirSync(outside.path('tmp')).filter((name) => !/^(?:\.keep|spawn-ratchet-cache|node-compile-cache)/.test(name));
+  const leftovers = () => readdirSync(temp).filter((name) => !/^(?:spawn-ratchet-cache|node-compile-cache)/.test(name));
   await expect
     .poll(() => [leftovers(), isRunning(outside.read('pid').trim())], { timeout: 20_000 })
     .toEqual([[], false]);

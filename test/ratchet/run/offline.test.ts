@@ -23,7 +23,7 @@ const PROBE = `
 function installation(uid, ...tools) {
   const project = new TestProject(mkdtempSync(join(process.env.SPAWN_RATCHET_TMP, 'offline-')));
   onTestFinished(() => rmSync(project.root, { recursive: true }));
-  for (const path of ['dist', 'package.json', 'node_modules/commander', 'node_modules/ini', 'node_modules/unbash'])
+  for (const path of ['dist', 'package.json', 'node_modules/commander', 'node_modules/ini'])
     cpSync(join(PACKAGE_ROOT, path), project.path(path), { recursive: true });
   project.write({ 'probe.cjs': PROBE, 'read-only': '' });
   mkdirSync(project.path('bin'));
