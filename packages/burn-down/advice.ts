@@ -7,7 +7,9 @@ import { blobId, helpersIn, type Project } from '../project';
 
 export interface Advice {
   /** By `placeOf`. A site that `fix` can move and that nothing else calls is left out. */
-  sites: Record<string, { obstacle?: string; callers?: number }>;
+  sites: Record<string, { obstacle?: string; remedy?: string; callers?: number }>;
+  /** Whether every runner that was found runs its tests in a box. */
+  isWired: boolean;
   helpers: { file: string; tests: number; callers: number }[];
 }
 
@@ -33,21 +35,21 @@ export function adviceFor(project: Project, pending: Site[]): Advice {
 }
 
 function workOut(project: Project, pending: Site[]): Advice {
-  if (pending.length === 0) return { sites: {}, helpers: [] };
   const { Neighbours, planner, planSetup } = require('../migrate') as typeof Migrate;
   const neighbours = new Neighbours(project);
   const files = [...new Set(pending.map(({ file }) => file))];
   const { bySite, byFile } = helpersIn(project).callersOf(pending);
   const wiring = planSetup(project, neighbours);
-  const planOf = planner(project, neighbours, { files, hasSetup: wiring.isComplete && wiring.changes.length === 0 });
+  const isWired = wiring.isComplete && wiring.changes.length === 0;
+  const planOf = planner(project, neighbours, { files, hasSetup: isWired });
   const sites: Advice['sites'] = {};
   for (const [site, callers] of bySite) sites[placeOf(site)] = { callers };
-  for (const { site, reason } of files.flatMap((file) => planOf(file).left))
-    sites[placeOf(site)] = { ...sites[placeOf(site)], obstacle: reason };
+  for (const { site, reason, remedy } of files.flatMap((file) => planOf(file).left))
+    sites[placeOf(site)] = { ...sites[placeOf(site)], obstacle: reason, remedy };
   const helpers = files
     .filter((file) => !neighbours.graph.isTest(file))
     .map((file) => ({ file, tests: neighbours.graph.testsOf(file).length, callers: byFile.get(file) ?? 0 }));
-  return { sites, helpers: helpers.filter(({ tests }) => tests > 0) };
+  return { sites, isWired, helpers: helpers.filter(({ tests }) => tests > 0) };
 }
 
 /** It can be pasted into a POSIX shell, whatever the file is called. */

@@ -5,7 +5,7 @@ import { count, groupBy, joinPath, pathFrom, relativePath } from '../io';
 import { matchList } from '../pending';
 import type { Project } from '../project';
 import { adviceFor } from './advice';
-import { entriesOf, facetsOf, type Part } from './entries';
+import { entriesOf, facetsOf, urlFinder, type Part } from './entries';
 import { exceptionsOf, unexplained } from './exceptions';
 import { hostOf } from './host';
 import type { Facet, PendingEntry, Report, Share } from './model';
@@ -41,7 +41,9 @@ export function buildReport(root: string, projects: [Project, ...Project[]], now
   const partial = repository?.bytes(['rev-parse', '--is-shallow-repository']).toString().trim() === 'true';
   const date = new Date(now).toISOString();
   const checked = new Set(parts.flatMap(({ project, folder }) => project.files.map((file) => joinPath(folder, file))));
-  const excuses = parts.map(({ project, folder }) => exceptionsOf(project, folder, checked));
+  const excuses = parts.map(({ project, folder }) =>
+    exceptionsOf(project, folder, checked, urlFinder(project, { repository, host })),
+  );
   const excused = history.excused.map((call) => ({
     ...call,
     file: pathFrom(repository?.prefix.slice(0, -1) ?? '', call.file),
@@ -55,6 +57,7 @@ export function buildReport(root: string, projects: [Project, ...Project[]], now
     files: new Set(entries.map(({ file }) => file)).size,
     allowed: sum(parts, ({ listMatch }) => listMatch.allowed.size),
     unlisted: sum(parts, ({ listMatch }) => listMatch.unlisted.length),
+    isSetupWired: parts.every(({ advice }) => advice.isWired),
     partial,
     progress,
     history: points.map((point) => ({ ...point, url: host?.commitUrl(point.commit) })),
@@ -131,8 +134,8 @@ function nextSteps(parts: Part[], entries: PendingEntry[]): Report['next'] {
   );
   return {
     helpers: helpers.sort((a, b) => b.tests - a.tests || b.callers - a.callers),
-    fixable: sharesOf(live.map(({ file }) => file))
-      .filter(({ name }) => byFile.get(name)?.every(({ fix }) => fix.obstacle === null))
-      .map(({ name, pending }) => ({ file: name, pending })),
+    fixable: sharesOf(live.flatMap(({ file, fix }) => (fix.obstacle === null ? file : []))).map(
+      ({ name, pending }) => ({ file: name, pending }),
+    ),
   };
 }

@@ -27,31 +27,19 @@ export interface Surroundings {
 
 const STALE = 'its call is gone, so the entry needs only `ratchet prune`';
 
-export function entriesOf(
-  { project, folder, listMatch, advice }: Part,
-  { repository, host, ownersOf }: Surroundings,
-): PendingEntry[] {
+export function entriesOf({ project, folder, listMatch, advice }: Part, surroundings: Surroundings): PendingEntry[] {
+  const { repository, ownersOf } = surroundings;
   const sites = new Map([...listMatch.listed, ...listMatch.moved].map(([site, entry]) => [entry, site]));
   const prefix = repository ? relativePath(repository.top, project.root) : '';
   const packageOf = packageFinder(project.snapshot.paths);
-  const head = host && repository?.answer(['rev-parse', '--verify', '--quiet', 'HEAD']);
-  const committed =
-    head && repository ? commit(repository.at(prefix && `${prefix}/`), head, project.snapshot) : undefined;
-  // The host has only what is committed, and an edit may have moved the line.
-  const urlOf = (file: string, line: number | undefined): string | undefined =>
-    head && committed?.has(file)
-      ? host?.fileUrl(
-          head,
-          joinPath(prefix, file),
-          committed.blobOf(file) === project.snapshot.blobOf(file) ? line : undefined,
-        )
-      : undefined;
+  const urlOf = urlFinder(project, surroundings);
   const owners = new Map<string, string[]>();
   return (project.list?.entries ?? []).map((entry) => {
     const site = sites.get(entry);
     const { file, scope } = site ?? entry;
     if (!owners.has(file)) owners.set(file, ownersOf?.(joinPath(prefix, file)) ?? []);
-    const { obstacle = null, callers = 0 } = site ? { ...advice.sites[placeOf(site)] } : { obstacle: STALE };
+    const known: Advice['sites'][string] = site ? { ...advice.sites[placeOf(site)] } : { obstacle: STALE };
+    const { obstacle = null, remedy, callers = 0 } = known;
     return {
       file: joinPath(folder, file),
       line: site?.line ?? null,
@@ -63,10 +51,24 @@ export function entriesOf(
       folder: joinPath(folder, packageOf(file) ?? posix.dirname(file).split('/').slice(0, 2).join('/')) || '.',
       project: folder || '.',
       url: urlOf(file, site?.line),
-      fix: { command: fixCommandFor(joinPath(folder, file)), obstacle },
+      fix: { command: fixCommandFor(joinPath(folder, file)), obstacle, remedy },
       callers,
     };
   });
+}
+
+export type UrlFinder = (file: string, line: number | undefined) => string | undefined;
+
+/** The host has only what is committed, and an edit may have moved the line. */
+export function urlFinder({ root, snapshot }: Project, { repository, host }: Surroundings): UrlFinder {
+  const head = host && repository?.answer(['rev-parse', '--verify', '--quiet', 'HEAD']);
+  if (!head || !repository) return () => undefined;
+  const prefix = relativePath(repository.top, root);
+  const committed = commit(repository.at(prefix && `${prefix}/`), head, snapshot);
+  return (file, line) =>
+    committed.has(file)
+      ? host.fileUrl(head, joinPath(prefix, file), committed.blobOf(file) === snapshot.blobOf(file) ? line : undefined)
+      : undefined;
 }
 
 /** The values by which an entry is counted and filtered. */

@@ -1,8 +1,11 @@
-import { DEFAULT_CONFIG, isSourcePath, pathTest, Scope } from '../config';
+import { CONFIG_FILE, DEFAULT_CONFIG, isSourcePath, pathTest, Scope } from '../config';
 import { groupBy, joinPath } from '../io';
 import { callInFile, describeSelectors, namedFiles, type Identity } from '../pending';
 import { scan, type Project } from '../project';
-import type { Exception } from './model';
+import type { UrlFinder } from './entries';
+import type { Exception, Place } from './model';
+
+const SHOWN_SITES = 10;
 
 /**
  * Every way in which a project leaves raw spawns unchecked. `folder` is its path from the report's own, and `checked`
@@ -12,18 +15,36 @@ export function exceptionsOf(
   project: Project,
   folder: string,
   checked: Set<string>,
+  urlOf: UrlFinder,
 ): { exceptions: Exception[]; hidden: Identity[] } {
   const { config, scope, sites, snapshot, shippedSites, rawBuilder, cache } = project;
   const named = (selector: string): string => (folder ? `${folder}: ${selector}` : selector);
   const hidden: Identity[] = [...sites];
-  const overFiles = (kind: Exception['kind'], selector: string, reason: string, files: string[]): Exception => {
+  const placesOf = (configLine: number | undefined, found: { file: string; line: number }[]): Place[] =>
+    [...(configLine ? [{ file: CONFIG_FILE, line: configLine }] : []), ...found.slice(0, SHOWN_SITES)].map(
+      ({ file, line }) => ({ file: joinPath(folder, file), line, url: urlOf(file, line) }),
+    );
+  const overFiles = (
+    kind: Exception['kind'],
+    selector: string,
+    reason: string,
+    files: string[],
+    line?: number,
+  ): Exception => {
     const found = scan(snapshot, files, { detector: config, cache }).sites;
     for (const site of found) hidden.push(site);
-    return { kind, selector: named(selector), reason, covers: files.length, sites: found.length };
+    return {
+      kind,
+      selector: named(selector),
+      reason,
+      covers: files.length,
+      sites: found.length,
+      places: placesOf(line, found),
+    };
   };
   const uses = groupBy(
-    sites.flatMap((site) => scope.allowancesFor(site)),
-    (entry) => String(config.allow.indexOf(entry)),
+    sites.flatMap((site) => scope.allowancesFor(site).map((entry) => ({ ...site, entry }))),
+    ({ entry }) => String(config.allow.indexOf(entry)),
   );
   const sources = snapshot.paths.filter(isSourcePath);
   const byDefault = new Scope(DEFAULT_CONFIG, scope.isShipped);
@@ -33,10 +54,17 @@ export function exceptionsOf(
   const shipped = [...new Set(shippedSites.map(({ file }) => file))];
   const exceptions = [
     ...config.allow.map((entry, index): Exception => {
-      const covers = uses.get(String(index))?.length ?? 0;
-      return { kind: 'allow', selector: named(describeSelectors(entry)), reason: entry.reason, covers };
+      const covered = uses.get(String(index)) ?? [];
+      const places = placesOf(entry.line, covered);
+      return {
+        kind: 'allow',
+        selector: named(describeSelectors(entry)),
+        reason: entry.reason,
+        covers: covered.length,
+        places,
+      };
     }),
-    ...config.exclude.flatMap(({ files, reason }) => {
+    ...config.exclude.flatMap(({ files, reason, line }) => {
       const excluded = sources.filter(pathTest(files));
       const isChecked = (path: string): boolean => checked.has(joinPath(folder, path));
       // An inner project must be excluded, and is no exception.
@@ -46,6 +74,7 @@ export function exceptionsOf(
         files.join(', '),
         reason,
         excluded.filter((path) => !isChecked(path)),
+        line,
       );
     }),
     ...(rawBuilder
@@ -69,6 +98,15 @@ export function unexplained(excused: Identity[], explained: Identity[]): Excepti
   const files = [...new Set(left.map(({ file }) => file))];
   const reason = 'They were listed, and then moved out of scope, or the config dropped their folder or spawner.';
   return left.length > 0
-    ? [{ kind: 'unchecked', selector: namedFiles(files), reason, covers: files.length, sites: left.length }]
+    ? [
+        {
+          kind: 'unchecked',
+          selector: namedFiles(files),
+          reason,
+          covers: files.length,
+          sites: left.length,
+          places: files.slice(0, SHOWN_SITES).map((file) => ({ file })),
+        },
+      ]
     : [];
 }

@@ -13,6 +13,15 @@ export interface Exception {
   covers: number;
   /** The raw spawns in those files. */
   sites?: number;
+  /** Its entry in the config, and then the first of its raw spawns. */
+  places: Place[];
+}
+
+export interface Place {
+  file: string;
+  line?: number;
+  /** On the repository's host. */
+  url?: string;
 }
 
 export interface PendingEntry {
@@ -27,8 +36,8 @@ export interface PendingEntry {
   project: string;
   /** The line on the repository's host. */
   url?: string;
-  /** The command that migrates it, or else why none can. */
-  fix: { command: string; obstacle: string | null };
+  /** The command that migrates it, or else why none can and what to do. */
+  fix: { command: string; obstacle: string | null; remedy?: string };
   /** Calls in other files that reach it. */
   callers: number;
 }
@@ -45,6 +54,8 @@ export interface Report {
   allowed: number;
   /** Raw spawns that are neither listed nor allowed. */
   unlisted: number;
+  /** Whether the runners load the setup entry, or run under `guard`. Until then, what the code under test starts has no box. */
+  isSetupWired: boolean;
   /** Whether a shallow clone cut the history short. */
   partial: boolean;
   progress: Progress;
@@ -55,6 +66,7 @@ export interface Report {
   breakdowns: Record<Facet, Share[]>;
   next: {
     helpers: { file: string; pending: number; tests: number; callers: number }[];
+    /** `pending` counts the sites that `fix` can move. */
     fixable: { file: string; pending: number }[];
   };
   exceptions: Exception[];

@@ -3,6 +3,7 @@ import { escapedMockProblem, judge, uncheckedProblem, type Problem } from '../pe
 import { compare, escapedMocksIn, type Compared, type CompareOptions } from '../project';
 import { judgeEach, type JudgeOptions } from './judge-projects';
 import { resultFor, type Result } from './result';
+import { newHelperProblems } from './uncovered';
 
 export interface CheckOptions extends JudgeOptions, CompareOptions {
   strict?: boolean;
@@ -15,6 +16,9 @@ export function check(options: CheckOptions): Result {
       const verdict = judge(project, base, { strict: options.strict, isDefaultBranchPush: choice.isDefaultBranchPush });
       for (const escaped of escapedMocksIn(project))
         verdict.problems.push(escapedMockProblem(escaped, options.strict ? 'error' : 'warning'));
+      if (base && !base.isFirstAdoption)
+        for (const problem of newHelperProblems(project, compared.changed ?? []))
+          verdict.problems.push({ ...problem, severity: options.strict ? 'error' : 'warning' });
       // The projects of one repository share their base, and so its warnings.
       if (all[position - 1]?.choice !== choice) verdict.problems.push(...problemsWithBase(compared, options));
       return { ...resultFor(project, verdict), base: choice.commit ?? null, notes: notesOn(compared, options) };

@@ -2,4 +2,4 @@
 export { check, type CheckOptions } from './check';
 export { list } from './list';
 export { exitCodeOf, failure, selector, type Result } from './result';
-export { includeLine, uncoveredLines } from './uncovered';
+export { uncoveredLines } from './uncovered';

@@ -32,6 +32,15 @@ const tapTest: Shape = { callsBackWithModule: true };
 const tap: Shape = { members: { spawn: file, ...named(tapTest, 'test', 'only', 'before', 'beforeEach', 'afterEach') } };
 const AS_OPTION: Recipe = { option: 'env' };
 
+/** The exports of workspace-tools that start git. */
+const RUNS_GIT =
+  `git gitFailFast init stage commit stageAndCommit revertLocalChanges fetchRemote fetchRemoteBranch findGitRoot
+  findProjectRoot getBranchChanges getBranchName getChangedPackages getChangedPackagesBetweenRefs getChanges
+  getChangesBetweenRefs getConfigValue getCurrentHash getDefaultBranch getDefaultRemote getDefaultRemoteBranch
+  getFileAddedHash getFileFromRef getFullBranchRef getParentBranch getRecentCommitMessages getRemoteBranch getRemotes
+  getShortBranchName getStagedChanges getUnstagedChanges getUntrackedChanges getUserEmail listAllTrackedFiles
+  parseRemoteBranch resolveRemoteAndBranch resolveRemoteBranch`.split(/\s+/);
+
 /** Less common libraries. `wrapSpawner` is the adapter of each. */
 const OTHERS: Library[] = [
   { name: '@malept/cross-spawn-promise', recipe: AS_OPTION, shape: { members: { spawn: file } } },
@@ -94,6 +103,14 @@ const OTHERS: Library[] = [
     name: 'cli-testing-library',
     recipe: { option: 'spawnOpts' },
     shape: { members: { render: file } },
+  },
+  { name: 'cli-testlab', shape: { members: { execCommand: line } } },
+  { name: 'spawn-sync', recipe: AS_OPTION, shape: file },
+  {
+    name: 'workspace-tools',
+    shape: {
+      members: named(opaque, ...RUNS_GIT),
+    },
   },
   { name: '(?:nixt|clet)', shape: { ...opaque, members: { runner: opaque } } },
   { name: 'tap', onlyWith: 'spawn', recipe: AS_OPTION, shape: { members: { ...tap.members, t: tap } } },

@@ -25,8 +25,8 @@ export function analysisOf(text: string, file: string, options: DetectorOptions)
   return (require('./analysis') as typeof Questions).Analysis.of(text, file, options);
 }
 
-export function linksOf(text: string, file: string, options: DetectorOptions): Linking.Links {
-  return (require('./effects/links') as typeof Linking).linksOf(text, file, options);
+export function linksOf(text: string, file: string, options: DetectorOptions, withArguments = false): Linking.Links {
+  return (require('./effects/links') as typeof Linking).linksOf(text, file, options, withArguments);
 }
 
 /** Undefined if the text does not parse, or is past a limit. */

@@ -63,7 +63,7 @@ export function judge(
       looseningsOf(current, base.ancestry, new Set(hidden.map(({ file }) => file)), severity),
       adoptedProblems(listMatch, accounts, severity),
       (base.newWrapperCalls ?? []).map((call) =>
-        wrapperProblem(call, current.config.wrappers === 'error' ? 'error' : 'warning'),
+        wrapperProblem(call, current.config.wrappers === 'error' ? 'error' : severity),
       ),
       base.unreadable.map(unreadableAtBaseProblem),
     ];

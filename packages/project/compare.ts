@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { isWithin } from '../config';
 import { commit, findBase, gitTopOf, index, Repository, workTree, type BaseChoice, type Snapshot } from '../git';
-import { groupBy, InputError, relativePath } from '../io';
+import { groupBy, InputError, pathFrom, relativePath } from '../io';
 import { Change, readBase, type Base } from '../pending';
 import { Cache } from './cache';
 import { assertFilesFound, readProject, type Project, type ProjectPlace } from './project';
@@ -23,6 +24,8 @@ export interface Compared {
   choice: BaseChoice;
   /** Absent when there is no base commit, or the project is new since then. */
   base: Base | undefined;
+  /** Its source files that differ from the base's. */
+  changed?: string[];
 }
 
 export type SnapshotSource = (folder: string) => Snapshot;
@@ -57,7 +60,7 @@ export function compare(
   snapshotAt: SnapshotSource,
   options: CompareOptions,
 ): Compared[] {
-  return [...groupBy(projects, ({ root }) => gitTopOf(root) ?? '')].flatMap(([top, group]) => {
+  return [...groupBy(projects, ({ root }) => gitTopOf(root) ?? '')].flatMap(([top, group]): Compared[] => {
     const repository = top === '' ? undefined : Repository.around(top);
     const choice = findBase(repository, options.base, options.env);
     if (!repository || !choice.commit) return group.map((project) => ({ project, choice, base: undefined }));
@@ -80,7 +83,8 @@ export function compare(
       if (base && !base.isFirstAdoption && options.wrappers)
         base.newWrapperCalls = newWrapperCalls(project, { top, root, baseCommit, before, after: today, change });
       project.cache.save();
-      return { project, choice, base };
+      const changed = change.changedSources.flatMap((path) => (isWithin(path, root) ? pathFrom(root, path) : []));
+      return { project, choice, base, changed };
     });
   });
 }

@@ -2,6 +2,7 @@
 // that the CLI and ESLint share.
 import type * as HelperGraph from './graph/helpers';
 import type * as Graph from './graph/import-graph';
+import type * as Installed from './installed/installed-spawners';
 import type * as Lock from './lock';
 import type { Project } from './project';
 
@@ -19,6 +20,7 @@ export type { Helpers, Uncovered } from './graph/helpers';
 export type { ImportGraph } from './graph/import-graph';
 export { assertAllParsed, editableList, existingList, listName, writeList } from './list-file';
 export { judgeText, type FileVerdict } from './live-file';
+export { sitesOutsideScope } from './outside-scope';
 export { escapedMocksIn } from './mock-check';
 export { assertFilesFound, readProject, type Project, type ProjectPlace } from './project';
 export { assertFilesExist, isInnerProject, projectRoots, withNamedFiles } from './roots';
@@ -32,6 +34,11 @@ export function importGraphOf(project: Project, focus?: string): Graph.ImportGra
 /** Loads the parser. */
 export function helpersIn(project: Project): HelperGraph.Helpers {
   return new (require('./graph/helpers') as typeof HelperGraph).Helpers(project);
+}
+
+/** Loads the parser, and reads node_modules. */
+export function installedSpawnersOf(project: Project): Installed.InstalledSpawners {
+  return (require('./installed/installed-spawners') as typeof Installed).installedSpawners(project);
 }
 
 export const withEditLock: typeof Lock.withEditLock = (root, edit) =>

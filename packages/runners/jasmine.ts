@@ -1,7 +1,8 @@
 import { SETUP_ENTRY, type Runner } from './runner';
 
 interface Spec {
-  filename: string;
+  /** Jasmine gives it from version 5. */
+  filename?: string;
   fullName: string;
   status: string;
   failedExpectations: unknown[];
@@ -16,6 +17,7 @@ interface Jasmine {
 export const jasmine: Runner = {
   name: 'Jasmine',
   command: /(?:^|[\s;&|(])jasmine(?:\s|$)/,
+  version: { of: 'jasmine', oldest: 3 },
   packages: /^jasmine(?:-core)?$/,
   configs: { names: /^jasmine\.(?:json|[cm]?js)$/, flags: ['--config'], preloadKeys: ['requires', 'helpers'] },
   setup: {
@@ -33,7 +35,7 @@ export const jasmine: Runner = {
         this.env.addReporter({
           specDone({ filename: file, fullName, status, failedExpectations: [error] }) {
             const outcome = status === 'passed' || status === 'failed' ? status : 'skipped';
-            watcher.testEnds({ file, titles: [fullName], status: outcome, error });
+            if (file) watcher.testEnds({ file, titles: [fullName], status: outcome, error });
           },
         });
         return loadSpecs.call(this);

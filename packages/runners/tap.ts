@@ -12,6 +12,7 @@ const NODE_ARG = `--import=${SETUP_ENTRY}`;
 export const tap: Runner = {
   name: 'tap',
   command: /(?:^|[\s;&|(])tap(?:\s|$)/,
+  version: { of: 'tap', oldest: 15 },
   packages: /^(?:tap|@tapjs\/.*)$/,
   configs: { names: /^\.taprc$/, manifestKey: 'tap' },
   setup: {

@@ -90,6 +90,8 @@ export const vitest: Runner = {
 /** A reporter on the command line would replace those of the config, so results are read when a worker leaves a file. */
 function followFiles(state: WorkerState, watcher: Watcher): void {
   let { current } = state;
+  // One traced run may be inside another.
+  const outer = Object.getOwnPropertyDescriptor(state, 'current');
   const fileOf = (task: Task | undefined): Task | undefined => task?.file ?? task;
   const report = (file: string, { tasks, result }: Task, titles: string[]): void => {
     const status = result?.state === 'pass' ? 'passed' : result?.state === 'fail' ? 'failed' : 'skipped';
@@ -98,11 +100,13 @@ function followFiles(state: WorkerState, watcher: Watcher): void {
     for (const task of tasks ?? []) report(file, task, [...titles, task.name]);
   };
   Object.defineProperty(state, 'current', {
+    configurable: true,
     get: () => current,
     set(next: Task | undefined) {
       const file = fileOf(current);
       if (file?.filepath !== undefined && file !== fileOf(next)) report(file.filepath, file, []);
       current = next;
+      outer?.set?.(next);
     },
   });
 }

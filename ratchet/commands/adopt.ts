@@ -1,13 +1,20 @@
-import { count, InputError } from '../../packages/io';
+import { join } from 'node:path';
+import { CONFIG_FILE } from '../../packages/config';
+import { count, InputError, writeWhole } from '../../packages/io';
 import { accountFor, addEntries, entryFor, matchList } from '../../packages/pending';
 import { editableList, listName, readWithBase, writeList, type ProjectPlace } from '../../packages/project';
+import { widened } from './widen-config';
 
-/** Returns a line that says what was done. */
+/** Returns what to tell the user. */
 export function adopt(place: ProjectPlace, options: { base?: string; env: NodeJS.ProcessEnv }): string {
-  const { project, choice, base } = readWithBase(place, options);
-  const list = editableList(project, place);
+  const asItIs = readWithBase(place, options);
+  const list = editableList(asItIs.project, place);
+  const { choice } = asItIs;
   if (!choice.commit)
     throw new InputError(`There is no base to adopt from: ${choice.why}.`, 'Name one with --base REF.');
+  const { configBytes, notes } = widened(place, asItIs.project);
+  if (configBytes) writeWhole(join(place.root, CONFIG_FILE), configBytes, place.draftFolder);
+  const { project, base } = configBytes ? readWithBase(place, options) : asItIs;
   const listMatch = matchList(project);
   const refused = new Set(base ? accountFor(listMatch, base).unaccounted : []);
   const adopted = listMatch.unlisted.filter((site) => !refused.has(site));
@@ -16,5 +23,6 @@ export function adopt(place: ProjectPlace, options: { base?: string; env: NodeJS
   const left = listMatch.unlisted.length - adopted.length;
   const rest =
     left > 0 ? ` Not added: ${count(left, 'raw spawn')} that the base does not have; see \`ratchet check\`.` : '';
-  return `${listName(place)}: adopted ${count(adopted.length, 'raw spawn')} from ${choice.commit.slice(0, 12)}, ${choice.why}.${rest}`;
+  const done = `${listName(place)}: adopted ${count(adopted.length, 'raw spawn')} from ${choice.commit.slice(0, 12)}, ${choice.why}.${rest}`;
+  return [...notes, done].join('\n');
 }

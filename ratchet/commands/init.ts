@@ -1,17 +1,16 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { includeLine, uncoveredLines } from '../../packages/check';
 import { CONFIG_FILE, defaultRootOf, isTestPath, LIST_FILE, projectRootOf } from '../../packages/config';
 import { workTree } from '../../packages/git';
 import { count, InputError, relativePath, writeWhole } from '../../packages/io';
-import type * as Migrate from '../../packages/migrate';
 import { entryFor, exclusionFor, matchList, newList } from '../../packages/pending';
-import { assertFilesFound, helpersIn, readProject, Workspace, writeList, type Project } from '../../packages/project';
+import { assertFilesFound, readProject, writeList, type Project } from '../../packages/project';
 import type { CommandContext } from '../terminal/command';
+import { widened } from './widen-config';
 
 /** Plain JSON, which every linter reads. "forward" lets children see what tests set in process.env. */
-const starterConfig = (include: string): string => `{
-  "$schema": "./node_modules/spawn-ratchet/ratchet.schema.json",${include && `\n  ${include},`}
+const STARTER_CONFIG = `{
+  "$schema": "./node_modules/spawn-ratchet/ratchet.schema.json",
   "exclude": [],
   "allow": [],
   "environment": {
@@ -41,17 +40,14 @@ export function init({ cwd, onProgress }: CommandContext, draftFolder?: string):
     throw new InputError(`${shown(LIST_FILE)} exists already, and is never overwritten.`, remedy);
   }
   const place = { root, cwd, onProgress };
-  const snapshot = workTree(root);
-  const asItIs = readProject(place, snapshot);
-  const uncovered = helpersIn(asItIs).uncovered();
-  const takenIn = asItIs.isConfigured ? [] : uncovered.filter(({ isCertain }) => isCertain);
-  const configText = starterConfig(takenIn.length > 0 ? includeLine(takenIn, asItIs.config) : '');
-  const project = takenIn.length > 0 ? readProject(place, snapshot, { configBytes: Buffer.from(configText) }) : asItIs;
+  const asItIs = readProject(place, workTree(root));
+  const { project, configBytes, notes } = widened(place, asItIs, STARTER_CONFIG);
   assertFilesFound(project);
   if (project.unparsable.length > 0) throw unparsableError(project, shown);
 
   const { unlisted } = matchList(project);
-  if (!asItIs.isConfigured) writeWhole(join(root, CONFIG_FILE), configText, draftFolder);
+  if (configBytes || !asItIs.isConfigured)
+    writeWhole(join(root, CONFIG_FILE), configBytes ?? STARTER_CONFIG, draftFolder);
   try {
     writeList(project, newList(unlisted.map(entryFor)), draftFolder);
   } catch (error) {
@@ -60,22 +56,7 @@ export function init({ cwd, onProgress }: CommandContext, draftFolder?: string):
   }
   const written = asItIs.isConfigured ? shown(LIST_FILE) : `${shown(CONFIG_FILE)} and ${shown(LIST_FILE)}`;
   const found = `${count(unlisted.length, 'raw spawn')} pending in ${new Set(unlisted.map(({ file }) => file)).size} of ${count(project.files.length, 'test file')}`;
-  const notes = [
-    ...takenIn.map(({ file, why }) => `"include" takes in ${file}, because ${why}.`),
-    ...uncoveredLines(
-      uncovered.filter((each) => !takenIn.includes(each)),
-      project.config,
-    ),
-  ];
   return [`Wrote ${written}: ${found}.`, notes.join('\n'), nextSteps(root)].filter(Boolean).join('\n\n');
-}
-
-/** Has the project's formatter lay out a config that `init` has just written. */
-export async function formatConfig(root: string, draftFolder: string): Promise<void> {
-  const { changeTo, formatted } = require('../../packages/migrate') as typeof Migrate;
-  const written = changeTo(root, CONFIG_FILE, undefined, readFileSync(join(root, CONFIG_FILE), 'utf8'));
-  const { path, after } = await formatted(written, root, new Workspace(workTree(root)));
-  if (after.text !== written.after.text) writeWhole(path, after.text, draftFolder);
 }
 
 /** The project around the working folder. Without one it is that folder, unless that is a package's test folder. */

@@ -1,4 +1,4 @@
-import { hasModifier, isAccess, isAssignment, isCallTo, literalText, ts, unwrap } from '../../syntax';
+import { hasModifier, isAccess, isAssignment, isCallTo, literalText, propertyName, ts, unwrap } from '../../syntax';
 import type { Flow } from '../flow/flow';
 import type { Value, Values } from '../flow/values';
 
@@ -20,6 +20,28 @@ export function exportedValues(flow: Flow): ExportedValues {
     if (ts.isIdentifier(name)) add(name.text, flow.evaluate(name));
     else for (const element of name.elements) if (ts.isBindingElement(element)) addDeclared(element.name);
   };
+  const gottenBy = (property: ts.ObjectLiteralElementLike): Values => {
+    const getter = ts.isPropertyAssignment(property) ? unwrap(property.initializer) : property;
+    return ts.isFunctionLike(getter) ? flow.heap.cell(getter).read() : [];
+  };
+  /** What TypeScript, Babel, swc and esbuild make of `export`. */
+  const addCompiled = (call: ts.CallExpression): void => {
+    const [target, second, third] = call.arguments.map(unwrap);
+    const propertiesOf = (node: ts.Node | undefined) =>
+      node && ts.isObjectLiteralExpression(node) ? node.properties : [];
+    if (isCallTo(call, /^_+(?:exportStar|export_star|reExport)$/))
+      for (const each of [target, second])
+        add(
+          undefined,
+          flow.evaluate(each).filter(({ type }) => type === 'imported'),
+        );
+    else if (isCallTo(call, /^_+export$/))
+      for (const property of propertiesOf(second))
+        add(propertyName(property.name ?? property) ?? '', gottenBy(property));
+    else if (isCallTo(call, /^defineProperty$/) && target && isExportsObject(target))
+      for (const property of propertiesOf(third))
+        if (propertyName(property.name ?? property) === 'get') add(literalText(second) ?? '', gottenBy(property));
+  };
 
   for (const node of flow.branches) {
     if (isAssignment(node)) {
@@ -30,15 +52,16 @@ export function exportedValues(flow: Flow): ExportedValues {
     } else if (ts.isCallExpression(node) && isCallTo(node, /^assign$/)) {
       const [target, ...sources] = node.arguments;
       if (target && isExportsObject(target)) for (const source of sources) add(undefined, flow.evaluate(source));
-    } else if (ts.isExportAssignment(node))
+    } else if (ts.isCallExpression(node)) addCompiled(node);
+    else if (ts.isExportAssignment(node))
       add(node.isExportEquals ? undefined : 'default', flow.evaluate(node.expression));
     else if (ts.isExportDeclaration(node) && !node.isTypeOnly) {
       const module = node.moduleSpecifier && flow.loader.load(literalText(node.moduleSpecifier), node, 'static-import');
       const clause = node.exportClause;
       if (!clause || !ts.isNamedExports(clause)) add(clause?.name.text, module ?? []);
       else
-        for (const { name, propertyName = name } of clause.elements)
-          add(name.text, module ? flow.heap.member(module, propertyName.text) : flow.evaluate(propertyName));
+        for (const { name, propertyName: original = name } of clause.elements)
+          add(name.text, module ? flow.heap.member(module, original.text) : flow.evaluate(original));
     } else if (node.parent === flow.source && hasModifier(node, ts.SyntaxKind.ExportKeyword)) {
       if (ts.isVariableStatement(node)) for (const { name } of node.declarationList.declarations) addDeclared(name);
       else if (ts.isFunctionDeclaration(node) || ts.isClassDeclaration(node))

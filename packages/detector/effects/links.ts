@@ -14,6 +14,7 @@ import {
   type Invocation,
 } from '../../syntax';
 import { completeFlow, findingsIn } from '../analyse';
+import { isCallable } from '../finders/calls';
 import type { Flow } from '../flow/flow';
 import { targetOf } from '../flow/target';
 import { fixtureKey } from '../flow/test-calls';
@@ -22,6 +23,7 @@ import { describe } from '../identity/describe';
 import { scopeTitle } from '../identity/scope-title';
 import { tokensOf } from '../identity/tokens';
 import type { DetectorOptions, Site } from '../site';
+import { ArgumentSources } from './argument-sources';
 import { exportedValues } from './exported-values';
 
 /** An index into `things`, a path into another module, or a raw spawner. */
@@ -40,6 +42,8 @@ export interface Thing {
   calls?: Reference[];
   /** The sites in its own body. */
   sites?: SitePlace[];
+  /** What it hands its own arguments to. Only `withArguments` works this out. */
+  handsArgumentsTo?: Reference[];
 }
 
 export interface LinkedCall {
@@ -65,10 +69,10 @@ const CALLS_ITS_ARGUMENT =
   /^(?:(?:before|after)(?:Each|All)?|forEach|map|flatMap|then|finally|setTimeout|throws|doesNotThrow|rejects)$/;
 const ONLY_LOOKS = /^(?:expect|mocked)$|^(?:spy|stub|mock)/;
 
-export function linksOf(text: string, file: string, options: DetectorOptions): Links {
+export function linksOf(text: string, file: string, options: DetectorOptions, withArguments = false): Links {
   const flow = completeFlow(text, file, { ...options, followsImports: true });
   try {
-    return flow ? new Linker(flow).links() : NO_LINKS;
+    return flow ? new Linker(flow).links(withArguments) : NO_LINKS;
   } catch (error) {
     if (error instanceof RangeError) return NO_LINKS;
     throw error;
@@ -78,12 +82,14 @@ export function linksOf(text: string, file: string, options: DetectorOptions): L
 class Linker {
   private readonly ids = new Map<Local, number>();
   private readonly calls = new Map<ts.Node | undefined, Value[]>();
+  private readonly receivers = new Map<ts.Node, Value[]>();
   private readonly sites = new Map<ts.Node | undefined, SitePlace[]>();
 
   constructor(private readonly flow: Flow) {}
 
-  links(): Links {
+  links(withArguments: boolean): Links {
     const { flow } = this;
+    if (withArguments) this.followArguments();
     const exportSites: SitePlace[] = [];
     for (const finding of findingsIn(flow)) {
       const { line, column, fingerprint } = describe(flow, finding);
@@ -97,6 +103,15 @@ class Linker {
     // Describing a thing may add more.
     for (const local of this.ids.keys()) things.push(this.thingOf(local));
     return { things, calls, exportSites };
+  }
+
+  private followArguments(): void {
+    const { flow } = this;
+    const sources = new ArgumentSources(flow.branches, flow.bindings);
+    for (const node of flow.invocations) {
+      const callees = targetOf(flow, node).values.filter((value) => value.type !== 'spawner' || isCallable(value));
+      if (callees.length > 0) for (const owner of sources.functionsBehind(node)) append(this.receivers, owner, callees);
+    }
   }
 
   private linkedCall(node: Invocation): LinkedCall | undefined {
@@ -165,6 +180,7 @@ class Linker {
       ]),
       calls: this.referencesTo(called.filter(({ type }) => type !== 'spawner')),
       sites: body && this.sites.get(body),
+      handsArgumentsTo: this.referencesTo((body && this.receivers.get(body)) ?? []),
     };
   }
 

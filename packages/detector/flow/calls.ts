@@ -14,6 +14,9 @@ export function resultOf(flow: Flow, node: Invocation): Values {
   const { callee, values, args } = targetOf(flow, node);
   if (callee.kind === ts.SyntaxKind.ImportKeyword)
     return flow.loader.load(flow.bindings.specifierText(args[0]), node, 'dynamic-import');
+  // A compiler's helper is a function of the file, and following it would mix up all the modules that pass through it.
+  if (flow.followsImports && /^_/.test(lastName(callee) ?? '') && WRAPPERS.test(lastName(callee) ?? ''))
+    return flow.evaluate(args[0]);
   const results: Value[] = [];
   let evaluated: Values[] | undefined;
 

@@ -1,22 +1,10 @@
-import {
-  linksOf,
-  type DetectorOptions,
-  type LinkedCall,
-  type Links,
-  type Reference,
-  type SitePlace,
-} from '../../detector';
+import { linksOf, type DetectorOptions, type LinkedCall, type Links, type SitePlace } from '../../detector';
 import { readOne, type Snapshot } from '../../git';
 import { InputError, joinPath, textOf } from '../../io';
 import { blobId, keysFor, type Cache } from '../cache';
+import { keyOfNode, LinkedFiles, type Node } from './linked-files';
 import { Resolver } from './resolver';
 import { Workspace } from './workspace';
-
-/** A thing of one file. */
-interface Node {
-  file: string;
-  id: number | 'spawner';
-}
 
 export interface ReachedSite extends SitePlace {
   file: string;
@@ -30,7 +18,6 @@ export interface CallGraphSource {
   isTestCode(file: string): boolean;
 }
 
-const CALL = '()';
 // Barrels and helpers may lie outside the scope. Following further would parse the whole product for each test.
 const MOST_STEPS_OUTSIDE = 2;
 
@@ -40,6 +27,10 @@ export class CallGraph {
   private readonly links = new Map<string, Links | undefined>();
   private readonly reached = new Map<string, ReachedSite[]>();
   private readonly stepsOutside = new Map<string, number>();
+  private readonly files = new LinkedFiles(
+    (file) => this.linksOf(file),
+    (specifier, importer) => this.filesOf(specifier, importer),
+  );
 
   constructor(private readonly source: CallGraphSource) {}
 
@@ -54,56 +45,28 @@ export class CallGraph {
   }
 
   sitesReachedBy(file: string, { callees }: LinkedCall): ReachedSite[] {
-    const sites = callees.flatMap((callee) => this.nodesOf(file, callee)).flatMap((node) => this.sitesBehind(node));
+    const sites = callees
+      .flatMap((callee) => this.files.nodesOf(file, callee))
+      .flatMap((node) => this.sitesBehind(node));
     return sites.filter((site) => site.file !== file);
   }
 
   private sitesBehind(start: Node): ReachedSite[] {
-    const keyOf = ({ file, id }: Node): string => `${id}\0${file}`;
-    const known = this.reached.get(keyOf(start));
+    const known = this.reached.get(keyOfNode(start));
     if (known) return known;
     const sites: ReachedSite[] = [];
-    const seen = new Map([[keyOf(start), start]]);
+    const seen = new Map([[keyOfNode(start), start]]);
     for (const { file, id } of seen.values()) {
       const links = this.linksOf(file);
       const thing = id === 'spawner' ? { sites: links?.exportSites } : links?.things[id];
       for (const site of thing?.sites ?? []) sites.push({ ...site, file });
       // Calling a CommonJS module calls what it exports whole.
       const callees = id === 0 ? links?.things[0]?.sources : thing && 'calls' in thing ? thing.calls : undefined;
-      for (const next of callees?.flatMap((callee) => this.nodesOf(file, callee)) ?? []) seen.set(keyOf(next), next);
+      for (const next of callees?.flatMap((callee) => this.files.nodesOf(file, callee)) ?? [])
+        seen.set(keyOfNode(next), next);
     }
-    this.reached.set(keyOf(start), sites);
+    this.reached.set(keyOfNode(start), sites);
     return sites;
-  }
-
-  private nodesOf(file: string, reference: Reference, seen = new Set<string>()): Node[] {
-    if (typeof reference !== 'object') return [{ file, id: reference }];
-    const key = JSON.stringify([file, reference]);
-    if (seen.has(key)) return [];
-    const inner = new Set(seen).add(key);
-    const modules = this.filesOf(reference.specifier, file).map((each): Node => ({ file: each, id: 0 }));
-    return reference.path.reduce((nodes, step) => nodes.flatMap((node) => this.follow(node, step, inner)), modules);
-  }
-
-  /** Reads a field, or takes the result of a call. */
-  private follow(start: Node, step: string, seen: Set<string>): Node[] {
-    const found: Node[] = [];
-    const owners = new Map([[`${start.id}\0${start.file}`, start]]);
-    for (const { file, id } of owners.values()) {
-      if (id === 'spawner') {
-        if (step !== CALL && !/^(?:then|stdout|stderr)$/.test(step)) found.push({ file, id });
-        continue;
-      }
-      const { fields = {}, result, sources = [] } = this.linksOf(file)?.things[id] ?? {};
-      const own = step === CALL ? result : Object.hasOwn(fields, step) ? fields[step] : undefined;
-      if (own) found.push(...own.flatMap((each) => this.nodesOf(file, each, seen)));
-      // A CommonJS module is its own default export.
-      else if (step === 'default' && id === 0) found.push({ file, id });
-      else
-        for (const next of sources.flatMap((each) => this.nodesOf(file, each, seen)))
-          owners.set(`${next.id}\0${next.file}`, next);
-    }
-    return found;
   }
 
   private filesOf(specifier: string, importer: string): string[] {

@@ -1,13 +1,13 @@
 // What `list`, `init` and `report` say about helpers: who calls them, and which lie outside the scope.
 import { posix } from 'node:path';
-import { isOrdinarySource, isTestPath, MANIFEST_FILE, parseManifest, publishedRoles } from '../../config';
+import { isOrdinarySource, isSourcePath, isTestPath, MANIFEST_FILE, parseManifest, publishedRoles } from '../../config';
 import type { Site } from '../../detector';
 import { folderOf, joinPath, pathFrom, textOf } from '../../io';
 import { mayConfigureTests, partAboutTests, readConfig } from '../../runner-configs';
 import { configKeys } from '../../runners';
+import { sitesOutsideScope } from '../outside-scope';
 import type { Project } from '../project';
 import { manifestsIn } from '../project-rules';
-import { scan } from '../scan';
 import { CallGraph } from './call-graph';
 import { reachable } from './edges';
 import { Importers } from './importers';
@@ -58,26 +58,25 @@ export class Helpers {
     return counts;
   }
 
-  uncovered(): Uncovered[] {
-    const { snapshot, scope, config, cache, files } = this.project;
+  /** `candidates` are the paths to look at. */
+  uncovered(candidates = this.project.snapshot.paths): Uncovered[] {
+    const { snapshot, scope, files } = this.project;
     const inScope = new Set(files);
     const roleOf = publishedRoles(manifestsIn(snapshot));
-    const outside = snapshot.paths.filter(
-      (path) =>
-        isOrdinarySource(path) &&
-        !inScope.has(path) &&
-        !scope.has(path) &&
-        !scope.isExcluded(path) &&
-        !scope.isLeftOutAsShipped(path) &&
-        !mayConfigureTests(path) &&
-        !roleOf(path),
-    );
-    const { sites } = scan(snapshot, outside, { detector: config, cache });
+    const sites = sitesOutsideScope(this.project, candidates).filter(({ file }) => !roleOf(file));
     const spawning = [...new Set(sites.map(({ file }) => file))];
+    // One helper among fixtures may import another.
+    if (!spawning.every(isOrdinarySource))
+      this.lookup = new Importers(
+        this.project,
+        snapshot.paths.filter((path) => isSourcePath(path) && !isOrdinarySource(path) && !scope.isExcluded(path)),
+      );
     if (spawning.length === 0) return [];
     const summaries = readSummaries(this.project, spawning);
     const mentions = this.mentions();
-    const importers = reachable(spawning, (file) => (inScope.has(file) ? [] : this.importers.of(file)));
+    const importers = reachable(spawning.filter(isOrdinarySource), (file) =>
+      inScope.has(file) ? [] : this.importers.of(file),
+    );
     const outsideTests = new Set(
       [
         ...readSummaries(
@@ -92,8 +91,16 @@ export class Helpers {
       new Set([...inScope, ...outsideTests]),
       (file) => !!roleOf(file) || mentions(file) === 'product',
     );
-    cache.save();
+    this.project.cache.save();
     return spawning.flatMap((file) => {
+      const found = { file, sites: sites.filter((site) => site.file === file).length };
+      // A fixture is a mere input, whatever it looks like, unless a test imports it.
+      if (!isOrdinarySource(file)) {
+        const importers = reachable([file], (each) => (isOrdinarySource(each) ? [] : this.importers.of(each)));
+        return importers.some((each) => inScope.has(each))
+          ? { ...found, why: 'a test imports it', isCertain: true }
+          : [];
+      }
       const hasTestName = TEST_WORD.test(file) && !this.isInProductFolder(file);
       const mention = mentions(file);
       const [why, isCertain] = summaries.get(file)?.declaresTests
@@ -104,7 +111,7 @@ export class Helpers {
           : mention === 'runner config' || mention === 'test script'
             ? [`a ${mention} names it`, mention === 'runner config']
             : [hasTestName && 'it is named like a test', false];
-      return why ? { file, sites: sites.filter((site) => site.file === file).length, why, isCertain } : [];
+      return why ? { ...found, why, isCertain } : [];
     });
   }
 

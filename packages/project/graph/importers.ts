@@ -8,6 +8,11 @@ import { Workspace } from './workspace';
 
 const QUOTED_AFTER_IMPORT = /\b(?:from|import|require\w*|importActual)\s*\(?\s*['"]([^'"\s]+)['"]/g;
 
+/** What a text seems to import. It is not parsed, so a comment or a string counts too. */
+export function specifiersIn(text: string): string[] {
+  return [...text.matchAll(QUOTED_AFTER_IMPORT)].map(([, specifier = '']) => specifier);
+}
+
 /**
  * Who imports a file, without parsing the whole project. It resolves only the imports whose last part is the file's name
  * or its package's. So it misses an alias that has another name, and serves advice and counts, never a verdict.
@@ -18,15 +23,16 @@ export class Importers {
   private readonly byName: Map<string, { file: string; specifier: string }[]>;
   private readonly known = new Map<string, string[]>();
 
-  constructor({ root, snapshot, files }: Project) {
+  /** `fixtures` are files in fixture folders, whose imports would otherwise be left out. */
+  constructor({ root, snapshot, files }: Project, fixtures: string[] = []) {
     this.workspace = new Workspace(snapshot);
     this.resolver = new Resolver(root, snapshot, this.workspace);
     const imports: { file: string; specifier: string }[] = [];
     for (const [file, bytes] of snapshot.read(
-      [...new Set([...files, ...snapshot.paths.filter(isOrdinarySource)])],
+      [...new Set([...files, ...fixtures, ...snapshot.paths.filter(isOrdinarySource)])],
       () => {},
     ))
-      for (const [, specifier = ''] of textOf(bytes).matchAll(QUOTED_AFTER_IMPORT)) imports.push({ file, specifier });
+      for (const specifier of specifiersIn(textOf(bytes))) imports.push({ file, specifier });
     this.byName = groupBy(imports, ({ file, specifier }) =>
       nameOf(specifier.startsWith('.') ? posix.join(file, '..', specifier) : specifier),
     );

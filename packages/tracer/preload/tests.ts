@@ -92,7 +92,8 @@ function watchCompiler(traced: TracedProcess, listener: Parameters<Watcher['onCo
     apply(create, self, args) {
       const made = Reflect.apply(create, self, args) as object;
       // A test may make contexts of its own, which hold no runner.
-      const caller = new Error().stack?.split('\n', 3)[2] ?? '';
+      const frames = new Error().stack?.split('\n').slice(2) ?? [];
+      const caller = frames.find((frame) => !/[\\/]jsdom[\\/]/.test(frame)) ?? '';
       const [, name = ''] = /.*node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+)/.exec(caller) ?? [];
       if (!runners().isRunnersPackage(name.replace('\\', '/'))) return made;
       context = new WeakRef(made);

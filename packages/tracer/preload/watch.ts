@@ -40,6 +40,8 @@ export function watch(entry: string, isStartedByTest: boolean): void {
 
   let spawns: Spawns.Spawns | undefined;
   const loadSpawns = (): Spawns.Spawns => (spawns ??= new (require('./spawns') as typeof Spawns).Spawns(traced));
+  // The `esm` package takes over `require`, and cannot parse today's syntax.
+  if ([...process.execArgv, ...process.argv].some((arg) => /(?:^|[\\/])esm(?:\.js)?$/.test(arg))) loadSpawns();
   const beforeSpawn: BeforeSpawn = (call) => (traced.isOver ? undefined : loadSpawns().record(call));
   patchSpawns(beforeSpawn, traced);
   patchWorkers(threads, traced, flagFor(entry));

@@ -1,6 +1,6 @@
 import type { Report } from '../../../packages/burn-down';
 import { printable } from '../../terminal/printable';
-import { headline, outlook, sparkline } from './phrases';
+import { headline, outlook, sparkline, wiring } from './phrases';
 import { sectionsOf } from './sections';
 
 export function markdown(report: Report): string {
@@ -18,6 +18,7 @@ export function markdown(report: Report): string {
     `## ${headline(report)}`,
     sparkline(report),
     outlook(report),
+    wiring(report),
     ...report.notes.map((note) => `> ${note}`),
     ...sections,
   ];

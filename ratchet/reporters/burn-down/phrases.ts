@@ -24,9 +24,21 @@ export function headline({ pending, files, allowed }: Report): string {
   return allowed > 0 ? `${state}; ${allowed} allowed` : state;
 }
 
-/** A list that was emptied mostly by exceptions or deletions is nothing to show in green. */
-export function isDone({ unlisted, progress: { pending, migrated, excused, deleted } }: Report): boolean {
-  return pending + unlisted === 0 && excused + deleted <= migrated;
+export function wiring({ isSetupWired }: Report): string {
+  return isSetupWired
+    ? 'The setup entry is wired in.'
+    : 'The setup entry is not wired in, so what the code under test starts has no box. Run `ratchet fix --setup`.';
+}
+
+/** How the excused entries and the allowed calls of today go together. Empty where they are the same. */
+export function excusedAndAllowed({ allowed, progress: { excused } }: Report): string {
+  if (excused === allowed || excused === 0) return '';
+  return `${excused} excused counts the entries that left the list unmigrated, by "allow" or by leaving the scope. ${allowed} allowed counts all the calls that "allow" covers today, whether or not they were ever listed.`;
+}
+
+/** A list that was emptied mostly by exceptions or deletions, or a suite with no box, is nothing to show in green. */
+export function isDone({ unlisted, isSetupWired, progress: { pending, migrated, excused, deleted } }: Report): boolean {
+  return isSetupWired && pending + unlisted === 0 && excused + deleted <= migrated;
 }
 
 /** The day on which the list became empty, if that is committed. */
@@ -54,7 +66,7 @@ export function outlook(report: Report): string {
   if (ratePerWeek === null) return `${progress} There is too little history for a rate.`;
   const rate = ratePerWeek < 0 ? `The list grew by ${-ratePerWeek} a week` : `The rate was ${ratePerWeek} a week`;
   const projection = projectedZero
-    ? `At that rate it reaches zero on ${projectedZero}.`
+    ? `At that rate it reaches zero on ${projectedZero}${excused > 0 ? `, the ${excused} excused included` : ''}.`
     : 'That supports no projected date.';
   return `${progress} ${rate} ${period(report)}. ${projection}`;
 }

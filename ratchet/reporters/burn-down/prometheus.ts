@@ -1,7 +1,7 @@
 import type { Report } from '../../../packages/burn-down';
 import { withoutControls } from '../../terminal/printable';
 
-export function prometheus({ pending, files, allowed, unlisted, breakdowns, progress }: Report): string {
+export function prometheus({ pending, files, allowed, unlisted, isSetupWired, breakdowns, progress }: Report): string {
   const byLabel = Object.entries(breakdowns).map(([label, shares]) => {
     const samples = shares.map(({ name, pending: value }) => `{${label}="${escape(name)}"} ${value}`);
     return gauge(`pending_sites_by_${label}`, `Pending raw spawns by ${label}.`, samples);
@@ -15,6 +15,7 @@ export function prometheus({ pending, files, allowed, unlisted, breakdowns, prog
     gauge('migrated_sites', 'Entries whose call moved to the builder.', [` ${progress.migrated}`]),
     gauge('excused_sites', 'Entries whose call is still raw, but allowed or out of scope.', [` ${progress.excused}`]),
     gauge('deleted_sites', 'Entries whose call was deleted.', [` ${progress.deleted}`]),
+    gauge('setup_wired', 'Whether the test runners load the setup entry.', [` ${Number(isSetupWired)}`]),
     ...byLabel,
   ].join('');
 }

@@ -1,6 +1,6 @@
 import type { Report } from '../../../packages/burn-down';
 import { printable } from '../../terminal/printable';
-import { headline, outlook, sparkline } from './phrases';
+import { headline, outlook, sparkline, wiring } from './phrases';
 import { sectionsOf } from './sections';
 
 export function text(report: Report): string {
@@ -9,7 +9,11 @@ export function text(report: Report): string {
     const lines = rows.map(([first = '', ...rest]) => `  ${[first.padStart(width), ...rest].join('  ')}`);
     return [title, ...lines, ...(more > 0 ? [`  and ${more} more`] : [])];
   });
-  const blocks = [[`${headline(report)}.`, sparkline(report), outlook(report)], report.notes, ...sections];
+  const blocks = [
+    [`${headline(report)}.`, sparkline(report), outlook(report), wiring(report)],
+    report.notes,
+    ...sections,
+  ];
   return `${blocks
     .map((lines) => lines.filter(Boolean).map(printable).join('\n'))
     .filter(Boolean)

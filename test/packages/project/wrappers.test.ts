@@ -106,10 +106,10 @@ describe('a second, identical call', () => {
   });
 
   test.each([
-    ['warn', 0, ['warning wrapper test/old.test.ts:3']],
+    ['warn', 1, ['error wrapper test/old.test.ts:3']],
     ['error', 1, ['error wrapper test/old.test.ts:3']],
     ['off', 0, []],
-  ])('under "%s" gives exit %i, with --strict too', async (wrappers, status, found) => {
+  ])('under "%s" --strict gives exit %i', async (wrappers, status, found) => {
     const project = adopted({ ...FILES, [CONFIG]: { wrappers } }).write(twice);
     expect(await project.json('check --base main --strict')).toMatchObject({ status, found });
   });

@@ -127,7 +127,8 @@ test.each([
   ['a call that is deleted, and comes back', ['', spawning('ls')], [0, 0, 1, 0]],
   ['a migration with a syntax error that is mended later', [`${BOXED}(`, BOXED], [0, 1, 0, 0]],
 ])('%s', async (_, [first, second], fates) => {
-  const project = adopted({ 'test/a.ts': spawning('ls') });
+  const scripts = { test: 'node --import spawn-ratchet/hermetic/setup --test' };
+  const project = adopted({ 'package.json': { scripts }, 'test/a.ts': spawning('ls') });
   project.write({ 'test/a.ts': first, [LIST]: project.read(LIST).replace(/^test.*\n/m, '') }).commit();
   project.write({ 'test/a.ts': second }).commit();
   expect(fatesIn(await project.report())).toEqual(fates);

@@ -6,7 +6,7 @@ import { spawn } from 'spawn-ratchet/hermetic';
 import { expect, onTestFinished, test } from 'vitest';
 import { burnDown, ODD, ODD_FILE } from '../../support/burn-down';
 import { findProgram, needs } from '../../support/full-suite';
-import { folderWith } from '../../support/project';
+import { folderWith, LIST, spawning } from '../../support/project';
 
 const BROWSERS = ['chromium', 'chromium-browser', 'google-chrome'];
 
@@ -24,7 +24,7 @@ test('the page renders, filters and sorts, with no errors and no requests', need
   await page.goto(url);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
 
-  await page.keyboard.press('Tab');
+  for (const key of ['Tab', 'Tab']) await page.keyboard.press(key);
   expect(await page.getByRole('tooltip').textContent()).toContain('4 pending (−1)Migrate mkfifo');
   for (const key of ['Home', 'ArrowRight', 'ArrowRight']) await page.keyboard.press(key);
   expect(await page.getByRole('tooltip').textContent()).toContain(ODD);
@@ -51,7 +51,8 @@ test('bars filter exactly, the URL keeps the view, and rows lead to the work', n
   const project = burnDown().write({
     '.github/CODEOWNERS': '/packages/app/ @app\n/packages/app/test/c.ts @app-infra\n',
   });
-  project.write({ 'packages/app/test/c.ts': project.read(ODD_FILE), [ODD_FILE]: null }).prune();
+  const handsOnToken = project.read(ODD_FILE).replace("'df'", "'df', { env: { A_TOKEN: process.env.A_TOKEN } }");
+  project.write({ 'packages/app/test/c.ts': handsOnToken, [ODD_FILE]: null }).prune();
   const head = project.commit('Move');
   project.git('remote', 'add', 'origin', 'https://user:made-up@github.com/acme/app.git');
   await project.ratchet('report --output index.html');
@@ -69,7 +70,7 @@ test('bars filter exactly, the URL keeps the view, and rows lead to the work', n
   await page.getByRole('searchbox').fill('df');
   await page.reload();
   expect([await commands(), await page.getByRole('searchbox').inputValue()]).toEqual([['df'], 'df']);
-  expect(await page.locator('td.fix').textContent()).toContain('fix leaves it, because');
+  expect(await page.locator('td.fix').textContent()).toMatch(/fix leaves it, because .*Give a made-up value/);
   await page.goBack();
   await expect.poll(async () => (await commands()).sort()).toEqual(['df', 'ps']);
   expect(await page.getByRole('searchbox').inputValue()).toBe('');
@@ -86,6 +87,74 @@ test('bars filter exactly, the URL keeps the view, and rows lead to the work', n
     'npx --no -- spawn-ratchet fix packages/app/test/c.ts',
   );
 });
+
+async function pageOfManyRows(width) {
+  const calls = (team) => spawning(...Array.from({ length: 70 }, (_, at) => `${team} ${at}`));
+  const project = burnDown().write({
+    'packages/app/test/many.ts': calls('git'),
+    'test/many.ts': calls('ls'),
+    [LIST]: null,
+  });
+  await project.ratchet('init');
+  project.commit();
+  await project.ratchet('report --output index.html');
+  const browser = await chromium.launch({ executablePath: findProgram(...BROWSERS) });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage({ viewport: { width, height: 640 } });
+  await page.goto(pathToFileURL(project.path('index.html')).href);
+  return page;
+}
+
+test("at 320 px, a team's view has its own total and shows its filter at once", needs(BROWSERS), async () => {
+  const page = await pageOfManyRows(320);
+  await page.goto(`${page.url()}#owner=%40all`);
+  await page.reload();
+  const chip = page.getByRole('button', { name: 'owner: @all' });
+  expect([(await chip.boundingBox()).y < 640, await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual(
+    [true, 320],
+  );
+  expect(await page.locator('.figure').first().innerText()).toMatch(/72\s+in 2 files; 144 in the whole project/);
+  expect(await page.getByRole('heading', { name: /helpers that most/ }).count()).toBe(0);
+  expect((await page.locator('.exception > span').first().boundingBox()).width).toBeGreaterThan(240);
+  expect(await page.locator('.exception .places').innerText()).toMatch(
+    /ratchet.config.json:\d+\s+packages.*a.test.ts:\d+/,
+  );
+
+  await chip.focus();
+  await page.keyboard.press('Enter');
+  await page.keyboard.type('no such thing');
+  expect(await page.locator('#no-match').isVisible()).toBe(true);
+});
+
+test(
+  'the keyboard keeps its place, Back returns to it, and the chart names its largest drop',
+  needs(BROWSERS),
+  async () => {
+    const page = await pageOfManyRows(1280);
+    const focusedRow = () => page.evaluate(() => document.activeElement.closest('tr')?.sectionRowIndex);
+    await page.getByRole('button', { name: 'Show more rows' }).press('Enter');
+    expect(await focusedRow()).toBe(50);
+    for (let presses = 0; presses < 20; presses++) await page.keyboard.press('Shift+Tab');
+    const isInSight = () => {
+      const { x, y } = document.activeElement.getBoundingClientRect();
+      return document.elementFromPoint(x + 3, y + 3) === document.activeElement;
+    };
+    expect(await page.evaluate(isInSight)).toBe(true);
+
+    const place = () =>
+      page.evaluate(() => [document.querySelector('tbody').rows.length, document.querySelector('.scroll').scrollTop]);
+    const before = await place();
+    await page.getByRole('button', { name: '@all' }).click();
+    await page.goBack();
+    await expect.poll(place).toEqual(before);
+    const isCutOff = (codes) => codes.some(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth);
+    expect(await page.locator('td .command code').evaluateAll(isCutOff)).toBe(false);
+
+    await page.locator('.largest').hover();
+    const day = await page.locator('.largest tspan').textContent();
+    expect(await page.getByRole('tooltip').textContent()).toMatch(new RegExp(`Migrate ls a${day}`));
+  },
+);
 
 test('Firefox filters by the URL', needs('firefox-esr'), async () => {
   const project = burnDown();

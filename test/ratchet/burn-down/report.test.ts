@@ -33,7 +33,11 @@ test('gives the history, a rate in which allowing is no progress, breakdowns and
     helpers: [{ ...helper, tests: 2, callers: 0 }],
     fixable: [helper, { file: ODD_FILE, pending: 2 }],
   });
-  expect(report.exceptions).toEqual([{ kind: 'allow', selector: 'command mkfifo', reason: ODD, covers: 1 }]);
+  const places = [
+    { file: CONFIG, line: expect.any(Number) },
+    { file: 'packages/app/test/a.test.ts', line: 7 },
+  ];
+  expect(report.exceptions).toEqual([{ kind: 'allow', selector: 'command mkfifo', reason: ODD, covers: 1, places }]);
   expect(project.git('status', '--porcelain')).toBe('');
 });
 
@@ -52,7 +56,7 @@ test("every format keeps users' text as text", async () => {
   expect(JSON.parse(await as('badge'))).toEqual({
     schemaVersion: 1,
     label: 'raw spawns',
-    message: '4 pending, 1 allowed',
+    message: '4 pending, 1 allowed, no setup entry',
     color: 'yellow',
   });
   expect(await as('prometheus')).toMatch(/^spawn_ratchet_pending_sites 4$[^]*\{owner="@a\\"b\\\\c"\} 4\n$/m);
@@ -272,4 +276,22 @@ test("the publishing workflow's commands make the page, the badge and the summar
   });
   for (const file of ['site/index.html', 'site/badge.json', 'summary'])
     expect(project.read(file)).toMatch(/4 (raw spawns )?pending/);
+});
+
+test('every format says whether the setup entry is wired in, and none is green until it is', async () => {
+  const project = adopted({ 'package.json': { scripts: { test: 'node --test' } }, 'test/a.test.js': '' });
+  const reports = async () => {
+    const all = [];
+    for (const format of ['text', 'markdown', 'html', 'json', 'badge', 'prometheus'])
+      all.push((await project.ratchet(`report --format ${format}`)).stdout);
+    return all;
+  };
+  const saying = (...texts) => texts.map((text) => expect.stringContaining(text));
+  const not = 'is not wired in';
+  expect(await reports()).toEqual(
+    saying(not, not, not, '"isSetupWired": false', 'no setup entry","color":"yellow', 'setup_wired 0'),
+  );
+  await project.ratchet('fix --setup');
+  const is = 'is wired in';
+  expect(await reports()).toEqual(saying(is, is, is, '"isSetupWired": true', 'brightgreen', 'setup_wired 1'));
 });

@@ -6,6 +6,8 @@ const DATE_TICKS = 4;
 const MOST_DOTS = 120;
 /** The share of the width that follows the last commit, so that what it did can be seen. */
 const MARGIN = 0.04;
+/** As a share of the history's width. A far zero date would squeeze the history into a corner. */
+const LONGEST_PROJECTION = 0.4;
 const DROPS = { migrated: 'Migrated', excused: 'Excused: still raw, but allowed or out of scope', deleted: 'Deleted' };
 
 type Drop = keyof typeof DROPS;
@@ -25,7 +27,9 @@ export function chart(report: Report): Markup {
   // A finished migration would be a sliver beside the time since.
   const now = last.pending === 0 && latest > start ? latest : Math.max(Date.parse(date), start + 60_000);
   const today = Math.max(now, latest + (latest - start) * MARGIN);
-  const end = projectedZero ? Math.max(Date.parse(projectedZero), today + 1) : today;
+  const zero = projectedZero ? Math.max(Date.parse(projectedZero), today + 1) : today;
+  const end = Math.min(zero, today + (today - start) * LONGEST_PROJECTION);
+  const left = last.pending + last.excused;
   const peak = history.reduce((most, { total }) => Math.max(most, total), 1);
   const step = niceStep(peak);
   const top = step * Math.ceil(peak / step);
@@ -37,6 +41,7 @@ export function chart(report: Report): Markup {
   const levels = Array.from({ length: top / step + 1 }, (_, index) => index * step);
   const ticks = Array.from({ length: DATE_TICKS + 1 }, (_, index) => start + ((end - start) * index) / DATE_TICKS);
   const labels = ticks.map((time) => dateLabel(time, end - start));
+  const years = ticks.map((time) => new Date(time).getUTCFullYear());
   const anchorOf = (index: number): string => (index === 0 ? 'start' : index === DATE_TICKS ? 'end' : 'middle');
   const kinds = KINDS.filter((kind) => history.some((point) => point[kind] > 0));
   // Each band is painted over the one above it.
@@ -49,19 +54,19 @@ export function chart(report: Report): Markup {
   const falls = history.map((point, index) => (history[index - 1]?.pending ?? 0) - point.pending);
   const largest = falls.reduce((best, fall, index) => (fall > (falls[best] ?? 0) ? index : best), 0);
   const [marked, markX] = [history[largest] as Point, x(times[largest])];
-  const isRight = Number(markX) > 55;
+  const isRight = Number(markX) > 50;
   return markup`
 <div class="chart${history.length > MOST_DOTS && ' dense'}" tabindex="0" role="group" aria-label="Burn-down chart. The arrow keys step through the commits.">
   <svg aria-hidden="true">
     ${levels.map((level) => markup`<line class="grid" x1="0" x2="100%" y1="${y(level)}%" y2="${y(level)}%"/><text x="-10" y="${y(level)}%" dy="4" text-anchor="end">${level}</text>`)}
-    ${ticks.map((time, index) => labels[index] !== labels[index - 1] && markup`<text class="${index % 2 === 1 && 'minor'}" x="${x(time)}%" y="100%" dy="22" text-anchor="${anchorOf(index)}">${labels[index]}</text>`)}
+    ${ticks.map((time, index) => labels[index] !== labels[index - 1] && markup`<text class="${index % 2 === 1 && 'minor'}" x="${x(time)}%" y="100%" dy="22" text-anchor="${anchorOf(index)}">${labels[index]}${(index === 0 || index === DATE_TICKS || years[index] !== years[0]) && markup`<tspan x="${x(time)}%" dy="14">${years[index]}</tspan>`}</text>`)}
     <svg viewBox="0 0 100 100" preserveAspectRatio="none">
       ${bands.map(([name, valueOf]) => markup`<path class="${name}" d="${steps(valueOf)}V100H0Z"/>`)}
       <path class="line" d="${steps(({ pending }) => pending)}"/>
-      ${!!projectedZero && markup`<path class="line projection" d="M${x(today)} ${y(last.pending + last.excused)}L100 100"/>`}
+      ${!!projectedZero && markup`<path class="line projection" d="M${x(today)} ${y(left)}L100 ${y((left * (zero - end)) / (zero - today))}"/>`}
     </svg>
     ${history.map((point, index) => dropsAt(point, history[index - 1]).map(({ kind, from, to }) => markup`<line class="drop ${kind}" x1="${x(times[index])}%" x2="${x(times[index])}%" y1="${y(from)}%" y2="${y(to)}%"/>`))}
-    ${largest > 0 && markup`<text class="largest" x="${markX}%" dx="${isRight ? -8 : 8}" y="${y(marked.pending + (falls[largest] ?? 0) / 2)}%" dy="4" text-anchor="${isRight ? 'end' : 'start'}">Largest: ${changesAt(marked, history[largest - 1])}</text>`}
+    ${largest > 0 && markup`<text class="largest" data-point="${largest}" x="${markX}%" dx="${isRight ? -8 : 8}" y="${y(marked.pending + (falls[largest] ?? 0) / 2)}%" dy="4" text-anchor="${isRight ? 'end' : 'start'}">Largest: ${changesAt(marked, history[largest - 1])}<tspan x="${markX}%" dx="${isRight ? -8 : 8}" dy="14">${marked.date.slice(0, 10)}</tspan></text>`}
     ${history.map((point, index) => markup`<circle cx="${x(times[index])}%" cy="${y(point.pending)}%" r="3" data-title="${titleOf(point, history[index - 1])}" data-subject="${point.subject}" data-detail="${[point.date.slice(0, 10), changesAt(point, history[index - 1])].filter(Boolean).join(' · ')}" data-commit="${point.commit.slice(0, 10)}" data-url="${point.url}"/>`)}
   </svg>
 </div>
@@ -105,11 +110,6 @@ function niceStep(most: number): number {
 function dateLabel(time: number, span: number): string {
   const day = { month: 'short', day: 'numeric' } as const;
   const clock = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
-  const parts =
-    span < 5 * DAY
-      ? { ...(span >= DAY && day), ...clock }
-      : span < 300 * DAY
-        ? day
-        : ({ month: 'short', year: 'numeric' } as const);
+  const parts = span < 5 * DAY ? { ...(span >= DAY && day), ...clock } : day;
   return new Date(time).toLocaleString('en-US', { ...parts, timeZone: 'UTC' });
 }

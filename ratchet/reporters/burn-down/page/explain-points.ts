@@ -19,7 +19,9 @@ export function explainPoints(): void {
     else caption.lastElementChild?.removeAttribute('href');
   };
   // A commit is the whole upright line of its drop, and not just the dot at its end.
-  const showNearest = ({ clientX, clientY }: PointerEvent): void => {
+  const showNearest = ({ target, clientX, clientY }: PointerEvent): void => {
+    const label = (target as Element).closest<SVGElement>('[data-point]');
+    if (label) return show(Number(label.dataset.point));
     const { left, top } = chart.getBoundingClientRect();
     const [x, y] = [clientX - left, clientY - top];
     const distances = points.map(({ cx, cy }, index) => {

@@ -2,7 +2,7 @@
 /// <reference lib="dom.iterable" />
 
 // This runs in the browser. Its compiled text goes into the page, so it may use nothing outside itself.
-/** The URL's fragment is the only state, so a reload, Back and a pasted link all give the same view. */
+/** The URL's fragment says what is shown, so a reload, Back and a pasted link all give the same view. */
 export function filterView(): void {
   const ROWS_AT_ONCE = 50;
   const FACETS = ['project', 'folder', 'spawner', 'command', 'owner', 'file'];
@@ -10,12 +10,16 @@ export function filterView(): void {
   const body = element<HTMLTableSectionElement>('#entries tbody');
   if (!body) return;
   const [search, more] = [element<HTMLInputElement>('#filter'), element('#more')];
+  const scroller = element('.scroll');
+  const [figure, figureDetail] = [element('.figure b'), element('.figure small')];
+  const wholeDetail = figureDetail.textContent ?? '';
   const headers = [...document.querySelectorAll<HTMLElement>('#entries th')];
   const rows = [...body.rows].map((row) => {
     const cells = [...row.cells].map((cell) => cell.dataset.sort ?? cell.textContent ?? '');
     return {
       row,
       cells,
+      isFixable: row.querySelector('.copy') !== null,
       text: cells.join(' ').toLowerCase(),
       facets: JSON.parse(row.dataset.facets ?? '') as Record<string, string[]>,
     };
@@ -31,11 +35,17 @@ export function filterView(): void {
   const state = (): URLSearchParams => new URLSearchParams(location.hash.slice(1));
   const change = (name: string, value: string, how: 'pushState' | 'replaceState' = 'pushState'): void => {
     const next = state();
+    rememberPlace();
     if (value) next.set(name, value);
     else next.delete(name);
     history[how](null, '', `#${next}`);
     render();
   };
+  /** Back returns to the rows that were shown, and to the place among them. */
+  const rememberPlace = (): void => history.replaceState({ rows: body.rows.length, top: scroller.scrollTop }, '');
+  const counted = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
+  const filesOf = (some: typeof rows): string =>
+    counted(new Set(some.map(({ facets }) => facets.file?.[0])).size, 'file');
   const showRows = (most: number): void => {
     body.replaceChildren(...matching.slice(0, most).map(({ row }) => Object.assign(row, { hidden: false })));
     more.hidden = matching.length <= most;
@@ -83,6 +93,19 @@ export function filterView(): void {
     details.querySelector('summary')?.replaceChildren(`${left.length - shown} more`);
   }
 
+  function showTotals(isFiltered: boolean): void {
+    document.body.classList.toggle('filtered', isFiltered);
+    figure.replaceChildren(String(matching.length));
+    figureDetail.replaceChildren(
+      isFiltered ? `in ${filesOf(matching)}; ${rows.length} in the whole project` : wholeDetail,
+    );
+    const fixable = matching.filter(({ isFixable }) => isFixable);
+    element('#fixable')?.replaceChildren(`can clear ${counted(fixable.length, 'raw spawn')} in ${filesOf(fixable)}`);
+    for (const part of document.querySelectorAll<HTMLElement>('.of-rankings')) part.hidden = !part.querySelector('li');
+    element('#no-match').hidden = matching.length > 0;
+    element('#table').hidden = matching.length === 0;
+  }
+
   function render(): void {
     const view = state();
     const filters = FACETS.flatMap((name) => (view.has(name) ? [[name, view.get(name) ?? ''] as const] : []));
@@ -93,8 +116,10 @@ export function filterView(): void {
     matching = passing();
     for (const each of rankings)
       rank(each, passing(each.ranking.dataset.facet), view.get(each.ranking.dataset.facet ?? ''));
-    showRows(ROWS_AT_ONCE);
-    element('.scroll').scrollTop = 0;
+    const place = history.state as { rows: number; top: number } | null;
+    showRows(Math.max(place?.rows ?? 0, ROWS_AT_ONCE));
+    showTotals(filters.length > 0 || words.some(Boolean));
+    scroller.scrollTop = place?.top ?? 0;
     element('#shown').replaceChildren(`${matching.length} of ${rows.length}`);
     element('#chips').replaceChildren(
       ...filters.map(([name, value]) => {
@@ -102,28 +127,45 @@ export function filterView(): void {
           textContent: `${name}: ${value} ✕`,
           title: 'Remove this filter',
         });
-        chip.addEventListener('click', () => change(name, ''));
+        chip.addEventListener('click', () => {
+          change(name, '');
+          (element('#chips button') ?? search).focus({ preventScroll: true });
+        });
         return chip;
       }),
     );
   }
 
   for (const { ranking } of rankings) {
-    ranking.querySelector('details')?.addEventListener('toggle', render);
+    ranking.querySelector('details')?.addEventListener('toggle', () => (rememberPlace(), render()));
     ranking.addEventListener('click', ({ target }) => {
       const { facet = '' } = ranking.dataset;
       const value = (target as Element).closest('.pick')?.closest('li')?.dataset.value;
       if (value === undefined) return;
       change(facet, state().get(facet) === value ? '' : value);
-      if (facet === 'file' && state().has(facet)) element('.scroll').scrollIntoView({ block: 'nearest' });
+      if (facet === 'file' && state().has(facet)) scroller.scrollIntoView({ block: 'nearest' });
     });
   }
   for (const header of headers) {
     const { column = '' } = header.dataset;
-    header.addEventListener('click', () => change('sort', state().get('sort') === column ? `-${column}` : column));
+    // People sort by callers to find the most.
+    const [first, second] = column === 'callers' ? [`-${column}`, column] : [column, `-${column}`];
+    header.addEventListener('click', () => change('sort', state().get('sort') === first ? second : first));
   }
   search.addEventListener('input', () => change('q', search.value, 'replaceState'));
-  more.addEventListener('click', () => showRows(body.rows.length * 4));
+  more.addEventListener('click', () => {
+    const { length } = body.rows;
+    showRows(length * 4);
+    Object.assign(body.rows[length] ?? scroller, { tabIndex: -1 }).focus();
+    rememberPlace();
+  });
+  // A row's link leaves the page.
+  for (const event of ['click', 'scrollend']) scroller.addEventListener(event, rememberPlace);
+  // The focus must stay clear of the bar, whose height depends on the chips in it.
+  const tools = element('.tools');
+  new ResizeObserver(() => (document.documentElement.style.scrollPaddingTop = `${tools.offsetHeight + 8}px`)).observe(
+    tools,
+  );
   for (const event of ['hashchange', 'popstate', 'pageshow']) addEventListener(event, render);
   render();
 }

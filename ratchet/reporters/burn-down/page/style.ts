@@ -24,7 +24,7 @@ section .columns { gap: 16px 56px; }
 .figure dd { margin: 0; }
 .figure b { display: block; font-size: 30px; line-height: 1.3; letter-spacing: -0.02em; }
 .figure.good b { color: var(--good); }
-.chart { position: relative; height: 300px; margin: 20px 6px 40px 42px; touch-action: pan-y; }
+.chart { position: relative; height: 300px; margin: 20px 6px 52px 42px; touch-action: pan-y; }
 .chart > svg { width: 100%; height: 100%; }
 .chart svg { overflow: visible; }
 .chart text { fill: var(--soft); font-size: 12px; }
@@ -58,7 +58,7 @@ li > .pick { color: var(--accent); }
 .bar > .pick { grid-column: 1 / -1; display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 2px 16px; border-radius: 4px; color: inherit; }
 .pick:hover, .pick[aria-pressed='true'] { background: var(--fill); box-shadow: 0 0 0 3px var(--fill); }
 .command { display: flex; align-items: center; gap: 8px; }
-.command code { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; color: var(--soft); font-size: 12px; }
+.command code { min-width: 0; overflow-wrap: anywhere; color: var(--soft); font-size: 12px; }
 .copy, #more, #chips button { flex: none; padding: 1px 10px; border: 1px solid var(--rule); border-radius: 6px; color: var(--accent); font-size: 13px; }
 #more { margin: 12px 0; }
 #chips { display: contents; }
@@ -66,20 +66,24 @@ li > .pick { color: var(--accent); }
 li svg { grid-column: 1 / -1; width: 100%; height: 4px; border-radius: 2px; background: var(--rule); fill: var(--accent); }
 summary { margin: 8px 0; color: var(--accent); font-size: 14px; cursor: pointer; }
 .tools { position: sticky; top: 0; z-index: 2; display: flex; flex-wrap: wrap; align-items: center; gap: 6px 12px; padding: 8px 0; background: var(--page); }
-input { flex: 1; min-width: 200px; max-width: 360px; padding: 7px 12px; border: 1px solid var(--soft); border-radius: 8px; background: var(--card); color: inherit; font: inherit; font-size: 16px; }
-.scroll { overflow: auto; max-height: 560px; }
+input { flex: 1; min-width: 180px; max-width: 360px; padding: 7px 12px; border: 1px solid var(--soft); border-radius: 8px; background: var(--card); color: inherit; font: inherit; font-size: 16px; }
+.unfiltered { display: none; color: var(--soft); font-weight: 400; }
+.filtered .unfiltered { display: inline; }
+.places { display: flex; flex-wrap: wrap; gap: 0 14px; }
+.empty + ol { margin-top: 12px; }
+.scroll { scroll-padding-top: 44px; overflow: auto; max-height: 560px; }
 table { width: 100%; border-collapse: collapse; font-size: 14px; }
 th, td { padding: 7px 16px 7px 0; text-align: left; vertical-align: top; border-bottom: 1px solid var(--rule); }
 th { position: sticky; top: 0; background: var(--card); white-space: nowrap; }
 table { table-layout: fixed; }
 td { overflow-wrap: anywhere; font-size: 13px; }
 .callers { white-space: nowrap; }
-[data-column='file'] { width: 24%; }
-[data-column='spawner'] { width: 196px; }
+[data-column='file'] { width: 20%; }
+[data-column='spawner'] { width: 170px; }
 [data-column='command'] { width: 108px; }
 [data-column='owner'] { width: 128px; }
 [data-column='callers'] { width: 88px; }
-[data-column='fix'] { width: 14%; }
+[data-column='fix'] { width: 24%; }
 th button::after { content: ' ↕'; color: var(--soft); }
 [aria-sort='ascending'] button::after { content: ' ↑'; color: var(--accent); }
 [aria-sort='descending'] button::after { content: ' ↓'; color: var(--accent); }
@@ -99,6 +103,8 @@ th button::after { content: ' ↕'; color: var(--soft); }
   .figures { grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 12px; }
   .figure b { font-size: 22px; }
   .chart { height: 220px; margin-left: 34px; }
+  .exception { grid-template-columns: minmax(0, 1fr); }
+  .chart .largest { font-size: 11px; }
   .minor { display: none; }
   circle { r: 2px; }
 }

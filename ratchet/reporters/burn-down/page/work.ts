@@ -8,12 +8,15 @@ const SHOWN_BARS = 6;
 const SHOWN_SUGGESTIONS = 4;
 const FIRST_ROWS = 50;
 
+export function filters({ entries: { length } }: Report): Markup {
+  return markup`<div class="tools"><input id="filter" type="search" autocomplete="off" placeholder="Search, or click a bar" aria-label="Filter the table"><span id="shown" role="status">${length} of ${length}</span><span id="chips"></span></div>`;
+}
+
 export function work(report: Report): Markup {
-  const { length } = report.entries;
   return markup`<div class="work">
-<div class="tools"><input id="filter" type="search" autocomplete="off" placeholder="Search, or click a bar" aria-label="Filter the table"><span id="shown" role="status">${length} of ${length}</span><span id="chips"></span></div>
+<p id="no-match" class="note" hidden>No pending raw spawn matches. Change the search, or remove a filter.</p>
 ${nextSteps(report)}
-<div class="columns">${breakdownsOf(report).map(({ facet, title, shares }) => markup`<section><h2>${title}</h2>${bars(facet, shares)}</section>`)}</div>
+<div class="columns">${breakdownsOf(report).map(({ facet, title, shares }) => markup`<section class="of-rankings"><h2>${title}</h2>${bars(facet, shares)}</section>`)}</div>
 ${entriesTable(report.entries)}
 </div>`;
 }
@@ -44,11 +47,11 @@ function nextSteps(report: Report): Markup | false {
   );
   return (
     helpers.length + fixable.length > 0 &&
-    markup`<section><h2>What to do next</h2><div class="columns">
-${helpers.length > 0 && markup`<div><h3>Migrate the helpers that most tests import</h3>${ranking('file', helperRows, SHOWN_SUGGESTIONS)}</div>`}
+    markup`<section class="of-rankings"><h2>What to do next</h2><div class="columns">
+${helpers.length > 0 && markup`<div class="of-rankings"><h3>Migrate the helpers that most tests import</h3>${ranking('file', helperRows, SHOWN_SUGGESTIONS)}</div>`}
 ${
   fixable.length > 0 &&
-  markup`<div><h3>In all, <code>ratchet fix</code> ${fixableSummary(report)}</h3>${ranking(
+  markup`<div class="of-rankings"><h3>In all, <code>ratchet fix</code> <span id="fixable">${fixableSummary(report)}</span></h3>${ranking(
     'file',
     fixable.map(({ file }) => suggestion(file)),
     SHOWN_SUGGESTIONS,
@@ -86,22 +89,22 @@ function entriesTable(entries: PendingEntry[]): Markup {
   const row = (entry: PendingEntry, index: number): Markup => {
     const { file, line, url, spawner, command, scope, owners, callers, fix } = entry;
     const facets = JSON.stringify({ ...facetsOf(entry), file: [file] });
-    return markup`<tr data-facets="${facets}"${index >= FIRST_ROWS && ' hidden'}><td>${link(url, file, line)}</td><td>${spawner}</td><td>${command ?? '(computed)'}</td><td>${scope}</td>${hasOwners && markup`<td>${owners.join(' ')}</td>`}<td class="callers">${callers > 0 && count(callers, 'caller')}</td><td class="fix" data-sort="${fix.obstacle ?? ''}">${fixOf(entry)}</td></tr>\n`;
+    return markup`<tr data-facets="${facets}"${index >= FIRST_ROWS && ' hidden'}><td>${link(url, file, line)}</td><td>${spawner}</td><td>${command ?? '(computed)'}</td><td>${scope}</td>${hasOwners && markup`<td>${owners.join(' ')}</td>`}<td class="callers" data-sort="${callers}">${callers > 0 && count(callers, 'caller')}</td><td class="fix" data-sort="${fix.obstacle ?? ''}">${fixOf(entry)}</td></tr>\n`;
   };
-  return markup`<section><h2>Pending raw spawns</h2>
+  return markup`<section id="table"><h2>Pending raw spawns</h2>
 <div class="scroll" tabindex="0" role="region" aria-label="Pending raw spawns"><table id="entries">
 <thead><tr>${Object.entries(columns).map(([column, title]) => markup`<th scope="col" data-column="${column}"><button type="button">${title}</button></th>`)}</tr></thead>
 <tbody>${entries.map(row)}</tbody>
 </table><button id="more" hidden>Show more rows</button></div></section>`;
 }
 
-function link(url: string | undefined, file: string, line: number | null = null): Markup {
+export function link(url: string | undefined, file: string, line: number | null = null): Markup {
   const text = markup`<code>${file}${line !== null && markup`<span class="whole">:${line}</span>`}</code>`;
   return url ? markup`<a href="${url}" rel="noreferrer">${text}</a>` : text;
 }
 
-function fixOf({ fix: { command, obstacle } }: PendingEntry): Markup {
+function fixOf({ fix: { command, obstacle, remedy = '' } }: PendingEntry): Markup {
   return obstacle === null
     ? markup`<span class="command"><code>${command}</code><button class="copy">Copy</button></span>`
-    : markup`<small><code>fix</code> leaves it, because ${withCode(obstacle)}.</small>`;
+    : markup`<small><code>fix</code> leaves it, because ${withCode(obstacle)}. ${withCode(remedy)}</small>`;
 }

@@ -1,0 +1,57 @@
+import { argumentsOf, calleeOf, isAccess, ts, unwrap, type Bindings, type Invocation } from '../../syntax';
+
+/** Tells whose parameters a call's arguments are made from. It goes by the names in them, and ignores their order. */
+export class ArgumentSources {
+  /** For each variable's declaration, what is assigned to it or put into it later. */
+  private readonly written = new Map<ts.Node | undefined, ts.Node[]>();
+
+  constructor(
+    branches: readonly ts.Node[],
+    private readonly bindings: Bindings,
+  ) {
+    for (const node of branches) {
+      const isAssignment =
+        ts.isBinaryExpression(node) &&
+        node.operatorToken.kind >= ts.SyntaxKind.FirstAssignment &&
+        node.operatorToken.kind <= ts.SyntaxKind.LastAssignment;
+      if (isAssignment) this.noteWrite(node.left, [node.right]);
+      else if (ts.isCallExpression(node) && /\.(?:push|unshift)$/.test(node.expression.getText()))
+        this.noteWrite(node.expression, node.arguments);
+    }
+  }
+
+  /** A method counts as passing on its parameters wherever it uses `this`, since it may have stored them there. */
+  functionsBehind(call: Invocation): Set<ts.Node> {
+    const functions = new Set<ts.Node>();
+    const callee = calleeOf(call);
+    const isOwnMethod = isAccess(callee) && callee.expression.kind === ts.SyntaxKind.ThisKeyword;
+    const parts = new Set<ts.Node>([...argumentsOf(call), ...(isOwnMethod ? [callee] : [])]);
+    for (const node of parts) {
+      if (ts.isFunctionLike(node)) continue;
+      if (node.kind === ts.SyntaxKind.ThisKeyword || (ts.isIdentifier(node) && node.text === 'arguments')) {
+        const owner = ts.findAncestor(node, (each) => ts.isFunctionLike(each) && !ts.isArrowFunction(each));
+        if (owner) functions.add(owner);
+      } else if (ts.isIdentifier(node)) {
+        const { declaration } = this.bindings.resolve(node);
+        const root =
+          declaration && ts.isBindingElement(declaration)
+            ? ts.walkUpBindingElementsAndPatterns(declaration)
+            : declaration;
+        if (root && ts.isParameter(root)) functions.add(root.parent);
+        const initial = root && ts.isVariableDeclaration(root) ? (root.initializer ?? []) : [];
+        for (const each of [initial, (declaration && this.written.get(declaration)) ?? []].flat()) parts.add(each);
+      } else if (ts.isPropertyAccessExpression(node)) parts.add(node.expression);
+      else if (ts.isPropertyAssignment(node)) parts.add(node.initializer);
+      else node.forEachChild((child) => void parts.add(child));
+    }
+    return functions;
+  }
+
+  private noteWrite(target: ts.Node, values: readonly ts.Node[]): void {
+    let root = unwrap(target);
+    while (isAccess(root)) root = unwrap(root.expression);
+    if (!ts.isIdentifier(root)) return;
+    const { declaration } = this.bindings.resolve(root);
+    this.written.set(declaration, [...(this.written.get(declaration) ?? []), ...values]);
+  }
+}
