@@ -16,6 +16,8 @@ const { workTree } = require('../dist/packages/git/snapshots/work-tree.js');
 const { machine, median, medians, milliseconds } = require('./statistics');
 const { adopt, CLI, generateTree } = require('./tree');
 
+for (const tools of ['quick', 'full']) require('../scripts/tools').installTools(tools);
+
 const PACKAGE = join(__dirname, '..');
 const tool = (name) => join(PACKAGE, 'node_modules/.bin', name);
 

@@ -22,5 +22,6 @@ jobs:
         with:
           node-version: 24
           cache: npm
+          cache-dependency-path: '**/package-lock.json'
       - run: npm ci
       - run: npm test

@@ -1,8 +1,8 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from './project';
 
-/** Links this package, and any of its dev dependencies, into a project. */
+/** Links this package, and any of its tools, into a project. */
 export function withPackages(project, ...names) {
   mkdirSync(project.path('node_modules/@types'), { recursive: true });
   mkdirSync(project.path('node_modules/@lydell'), { recursive: true });
@@ -12,5 +12,6 @@ export function withPackages(project, ...names) {
 }
 
 export function installed(path) {
-  return join(PACKAGE_ROOT, 'node_modules', path);
+  const paths = ['tools/quick', 'tools/full', '.'].map((folder) => join(PACKAGE_ROOT, folder, 'node_modules', path));
+  return paths.find(existsSync) ?? paths[0];
 }

@@ -54,9 +54,9 @@ test('bars filter exactly, the URL keeps the view, and rows lead to the work', n
   const handsOnToken = project.read(ODD_FILE).replace("'df'", "'df', { env: { A_TOKEN: process.env.A_TOKEN } }");
   project.write({ 'packages/app/test/c.ts': handsOnToken, [ODD_FILE]: null }).prune();
   const head = project.commit('Move');
-  project.git('remote', 'add', 'origin', 'https://user:made-up@github.com/acme/app.git');
+  project.git('remote', 'add', 'origin', 'https://user:sesame@github.com/acme/app.git');
   await project.ratchet('report --output index.html');
-  expect(project.read('index.html')).not.toContain('made-up');
+  expect(project.read('index.html')).not.toContain('sesame');
   const browser = await chromium.launch({ executablePath: findProgram(...BROWSERS) });
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ permissions: ['clipboard-read', 'clipboard-write'] });

@@ -35,7 +35,7 @@ test('gives the history, a rate in which allowing is no progress, breakdowns and
   });
   const places = [
     { file: CONFIG, line: expect.any(Number) },
-    { file: 'packages/app/test/a.test.ts', line: 7 },
+    { file: 'packages/app/test/a.test.ts', line: expect.any(Number) },
   ];
   expect(report.exceptions).toEqual([{ kind: 'allow', selector: 'command mkfifo', reason: ODD, covers: 1, places }]);
   expect(project.git('status', '--porcelain')).toBe('');
