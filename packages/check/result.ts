@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { adviceFor } from '../codemod';
+import type * as Codemod from '../codemod';
 import { isWithin, pathTest } from '../config';
 import { isOutside, relativePath, textOf } from '../io';
 import type { Problem, Verdict } from '../pending';
@@ -107,7 +107,7 @@ function withSource({ snapshot, config }: Project, problems: Problem[]): Problem
     if (!source || !isInSource(problem)) return problem;
     const advice =
       problem.site && problem.kind !== 'moved' && problem.kind !== 'hidden'
-        ? adviceFor(problem.site, config.builder, source.text)
+        ? (require('../codemod') as typeof Codemod).adviceFor(problem.site, config.builder, source.text)
         : '';
     return {
       ...problem,

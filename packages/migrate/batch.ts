@@ -24,6 +24,7 @@ export interface Refused {
   step: Step;
   /** Completes "Left, because …". */
   reason: string;
+  /** In it, {files} stands for all the files that are left for this reason. */
   remedy: string;
 }
 

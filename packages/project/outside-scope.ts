@@ -1,6 +1,5 @@
 import { isSourcePath } from '../config';
 import type { Site } from '../detector';
-import { mayConfigureTests } from '../runner-configs';
 import type { Project } from './project';
 import { scan } from './scan';
 
@@ -12,8 +11,7 @@ export function sitesOutsideScope({ snapshot, scope, config, cache }: Project, p
       !/(?:^|\/)\.(?:yarn\/|pnp\.)/.test(path) &&
       !scope.has(path) &&
       !scope.isExcluded(path) &&
-      !scope.isLeftOutAsShipped(path) &&
-      !mayConfigureTests(path),
+      !scope.isLeftOutAsShipped(path),
   );
   return scan(snapshot, outside, { detector: config, cache }).sites;
 }

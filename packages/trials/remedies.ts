@@ -4,7 +4,7 @@ import { findRefused } from '../policy';
 import type { Cause } from './cause-search';
 import type { Fact, FactKind } from './fact';
 
-const BOX_IT = '`npx spawn-ratchet fix --setup` keeps that away from every test.';
+const BOX_IT = '`npx --no -- spawn-ratchet fix --setup` keeps that away from every test.';
 
 /** For a test that fails because of a fact. */
 const AGAINST: Record<FactKind, (fact: Fact) => string> = {

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { CONFIG_FILE } from '../../packages/config';
 import type { Site } from '../../packages/detector';
-import { count, groupBy, relativePath } from '../../packages/io';
+import { count, groupBy, relativePath, shellWord } from '../../packages/io';
 import {
   isPlan,
   readsThatBoxDrops,
@@ -38,6 +38,9 @@ export function summaryOf(work: Work, account: Account, { cwd, env }: CommandCon
   const { batch, refusals, setup, verified, isDryRun } = account;
   const shown = (file: string): string => relativePath(cwd, join(project.root, file));
   const row = (site: Site): string => `${shown(site.file)}:${site.line}:${site.column}  ${describeSite(site)}`;
+  // Without any, the command takes every file.
+  const argumentsFor = (files: string[]): string =>
+    new Set(files).size > SHOWN_SITES ? '' : [...new Set(files)].map((file) => ` ${shellWord(shown(file))}`).join('');
   const { steps, keeping } = batch;
   const applied = steps.filter(isPlan);
   const left = leftIn(account);
@@ -69,7 +72,7 @@ export function summaryOf(work: Work, account: Account, { cwd, env }: CommandCon
       section(
         `Left, because ${printable(reason)}:`,
         group.map(({ site }) => row(site)),
-        group[0]?.remedy,
+        group[0]?.remedy?.replace(' {files}', () => argumentsFor(group.map(({ site }) => site.file))),
         verified ? SHOWN_SITES : Infinity,
       ),
     ),

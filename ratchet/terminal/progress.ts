@@ -6,6 +6,8 @@ import type { Output } from './terminal';
 
 const QUIET_MS = 1000;
 const SIGN_OF_LIFE_SECONDS = 30;
+/** A line that wraps cannot be redrawn. */
+const WIDEST_REDRAWN = 79;
 const REDRAW_MS = 100;
 
 /** A line on a terminal that appears once a scan has taken a while, and is wiped when it ends. */
@@ -30,7 +32,7 @@ export function trialProgressOn(stream: Output): (progress: TrialProgress) => vo
   let lastSign = 0;
   return ({ run, label, tests, seconds, hasEnded }) => {
     const line = printable(`Run ${run}, ${label}: ${count(tests, 'test')}${hasEnded ? '' : ' so far'}, ${seconds} s`);
-    if (stream.isTTY) stream.write(`\r\u001b[K${line}${hasEnded ? '\n' : ''}`);
+    if (stream.isTTY) stream.write(`\r\u001b[K${hasEnded ? `${line}\n` : line.slice(0, WIDEST_REDRAWN)}`);
     else if (hasEnded || seconds >= lastSign + SIGN_OF_LIFE_SECONDS) stream.write(`${line}\n`);
     else return;
     lastSign = hasEnded ? 0 : seconds;

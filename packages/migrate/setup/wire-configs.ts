@@ -84,6 +84,7 @@ export class ConfigWiring {
     // The key may be for another program that starts this runner, as react-scripts starts Jest.
     const hasKey =
       typeof parseManifest(this.drafts.textOf(manifest))[runner.configs?.manifestKey ?? ''] === 'object' &&
+      (scripts.length > 0 || this.neighbours.graph.workspace.declares(runner.version?.of ?? '', manifest)) &&
       !RUNNERS.some(
         ({ command, setup }) =>
           !setup.list && !setup.inScript && !setup.isOptional && lines.some((line) => command.test(line)),

@@ -61,10 +61,15 @@ function aboutTest(key: string, test: TestOutcome, { trial }: Observed): Differe
 
 /** A test that only checks what a child did not print still passes when that child crashes. */
 function changedOutcomes(before: Exit[], after: Exit[]): Difference[] {
-  const keyOf = ({ places, program }: Exit): string => JSON.stringify([places, program]);
-  const earlier = groupBy(before, keyOf);
+  const earlier = groupBy(before, ({ places, program }) => JSON.stringify([places, program]));
+  const counterpartsOf = ({ places, placesAsRun, program }: Exit): Exit[] =>
+    [places, placesAsRun].flatMap((each) => earlier.get(JSON.stringify([each, program])) ?? []);
+  const isChanged = (exit: Exit): boolean => {
+    const outcomes = counterpartsOf(exit).map(({ outcome }) => outcome);
+    return outcomes.length > 0 && !outcomes.includes(exit.outcome);
+  };
   return after
-    .filter((exit) => earlier.get(keyOf(exit))?.every(({ outcome }) => outcome !== exit.outcome))
+    .filter(isChanged)
     .map((exit) =>
       aboutCall(exit, 'outcome', exit.outcome === 'succeeded' ? 'then succeeded where it had failed' : 'then failed'),
     );
@@ -72,10 +77,12 @@ function changedOutcomes(before: Exit[], after: Exit[]): Difference[] {
 
 /** Counts are not compared, since retries and polling change them. */
 function silencedCalls(before: Call[], after: Call[]): Difference[] {
-  const keyOf = ({ places, program }: Call): string => JSON.stringify([places[0], program]);
-  const later = new Set(after.map(keyOf));
+  const keyOf = (places: Call['places'], program: string): string => JSON.stringify([places[0], program]);
+  const later = new Set(
+    after.flatMap(({ places, placesAsRun, program }) => [places, placesAsRun].map((each) => keyOf(each, program))),
+  );
   return before
-    .filter((call) => !later.has(keyOf(call)))
+    .filter(({ places, program }) => !later.has(keyOf(places, program)))
     .map((call) => aboutCall(call, 'silent', 'then no longer started'));
 }
 

@@ -10,6 +10,8 @@ import { lineMap } from './line-map';
 interface Placed {
   /** The project's frames, innermost first, with the lines that they had before the edits. */
   places: { file: string; line: number }[];
+  /** The same with the lines as they ran. Those of an old build are still from before the edits. */
+  placesAsRun: { file: string; line: number }[];
   testFile: string | undefined;
 }
 
@@ -40,10 +42,11 @@ export class Observed {
         );
       return oldLines.get(file)?.get(line) ?? line;
     };
-    const placed = ({ frames, test }: Origin): Placed => ({
-      places: frames.map((frame) => lines.of(frame)).map(({ file, line }) => ({ file, line: lineBefore(file, line) })),
-      testFile: test && lines.pathOf(test),
-    });
+    const placed = ({ frames, test }: Origin): Placed => {
+      const placesAsRun = frames.map((frame) => lines.of(frame)).map(({ file, line }) => ({ file, line }));
+      const places = placesAsRun.map(({ file, line }) => ({ file, line: lineBefore(file, line) }));
+      return { places, placesAsRun, testFile: test && lines.pathOf(test) };
+    };
     for (const { record, count } of records.counted) {
       if (record.type === 'spawn') this.calls.push({ ...record, ...placed(record), count });
       if (record.type === 'exit') this.exits.push({ ...record, ...placed(record) });
@@ -55,6 +58,10 @@ export class Observed {
     this.byFile = new Map(
       [...groupBy(inFiles, ({ file }) => file)].map(([file, group]) => [file, group.map(({ call }) => call)]),
     );
+  }
+
+  hasRun(testFile: string): boolean {
+    return this.testFiles.some(({ file }) => file === testFile);
   }
 
   /** The spawns that a file's edits bear on. `importers` matter where it exports a spawner. */

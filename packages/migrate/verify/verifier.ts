@@ -1,4 +1,4 @@
-import { groupBy, InputError, shellWord } from '../../io';
+import { groupBy, InputError } from '../../io';
 import type { TestOutcome } from '../../tracer';
 import { CauseSearch, describeCause, narrow, remedyFor, type Trials } from '../../trials';
 import { batchOf, isPlan, type Batch, type Refused, type Step, type Work } from '../batch';
@@ -64,7 +64,9 @@ export class Verifier {
         if (!confirmed) break;
         const blamed = await this.blame(confirmed, kept);
         kept = kept.filter((step) => !blamed.includes(step));
-        const affected = blamed.flatMap((step) => (isPlan(step) ? this.work.neighbours.graph.testsOf(step.file) : []));
+        const affected = blamed
+          .flatMap((step) => (isPlan(step) ? this.work.neighbours.graph.testsOf(step.file) : []))
+          .filter((file) => before.hasRun(file));
         files = confirmed.files && blamed.every(isPlan) ? [...new Set([...confirmed.files, ...affected])] : undefined;
       }
       const again = kept.length > 0 ? await this.run('with the remaining edits', kept, files) : before;
@@ -92,7 +94,7 @@ export class Verifier {
       const calls = runs.flatMap((run) => run.callsOf(step, importers));
       if (calls.some(({ viaBuilder, boxed, library }) => !needsBuilder || viaBuilder || (boxed && library)))
         return true;
-      const remedy = `Give --verify a command that ${needsBuilder ? 'builds first' : 'runs them'}, or move them unverified: ratchet fix ${shellWord(step.file)}`;
+      const remedy = `Give --verify a command that ${needsBuilder ? 'builds first' : 'runs them'}, or move them unverified: ratchet fix {files}`;
       this.refusals.push({ step, reason: `the edit is unverified: ${reason}`, remedy });
       return false;
     });
@@ -113,7 +115,7 @@ export class Verifier {
     const few = testFiles.every((file) => file !== undefined) ? [[...new Set(testFiles)]] : [];
     // A test may depend on the files that run before it, so only a whole run can clear the edits.
     for (const files of [...few, undefined]) {
-      const again = await this.run('again, to rule out a flake', steps, files);
+      const again = await this.run(`again, since ${open[0]?.reason}`, steps, files);
       const recurring = this.differences(again).filter(({ key }) => open.some((each) => each.key === key));
       const anyway =
         recurring.length > 0 ? this.differences(await this.run('again, without the edits', [], files)) : [];

@@ -63,7 +63,9 @@ export class Helpers {
     const { snapshot, scope, files } = this.project;
     const inScope = new Set(files);
     const roleOf = publishedRoles(manifestsIn(snapshot));
-    const sites = sitesOutsideScope(this.project, candidates).filter(({ file }) => !roleOf(file));
+    const sites = sitesOutsideScope(this.project, candidates).filter(
+      ({ file }) => !roleOf(file) && !mayConfigureTests(file),
+    );
     const spawning = [...new Set(sites.map(({ file }) => file))];
     // One helper among fixtures may import another.
     if (!spawning.every(isOrdinarySource))

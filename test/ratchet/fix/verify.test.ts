@@ -109,7 +109,8 @@ test('a file whose calls never ran, or ran from an old build, is left, and keepi
   const map = { version: 3, sources: ['../test/helper.js'], names: [], mappings: 'AAAA;AACA' };
   const project = suite({
     [A]: "require('../lib/helper');",
-    'test/helper.js': calling("execSync('true');"),
+    // Its edit moves the call down, and the old build still names the old line.
+    'test/helper.js': "const { x } = require('tinyexec');\nx('true');",
     'test/b.test.js': calling("if (!process.pid) execSync('true');"),
   }).write({
     'lib/helper.js': calling("execSync('true');", '//# sourceMappingURL=helper.js.map'),
