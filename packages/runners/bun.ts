@@ -5,6 +5,6 @@ export const bun: Runner = {
   name: 'Bun',
   command: /\bbun test\b/,
   configs: { names: /^bunfig\.toml$/, preloadKeys: ['preload'] },
-  setup: {},
+  setup: { isOptional: true },
   sharesProcess: true,
 };

@@ -48,7 +48,7 @@ export interface Configs {
 export interface Setup {
   /** The edit to make by hand. A runner that cannot load the entry has none, and runs under `guard`. */
   advice?: string;
-  /** Its tests seldom spawn, so it gets a box only where `npm test` runs it. */
+  /** It often runs beside the main runner, for a browser or a smoke test. It then gets a box only if `npm test` runs it. */
   isOptional?: boolean;
   /** The path of keys to a list in its config, in which the entry goes first. */
   list?: string[];

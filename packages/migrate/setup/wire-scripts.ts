@@ -76,8 +76,9 @@ export class ScriptWiring {
   /** Takes the nearest package whose test scripts start the runner. False if there is none. */
   private guardRunsOf(runner: Runner, config: string, why: string): boolean {
     for (const folder of pathAndFolders(folderOf(config))) {
+      const hasMain = this.runsIn(folder).some(({ isMain }) => isMain);
       const all = this.runsIn(folder).filter(
-        ({ line, isMain }) => runner.command.test(line) && (isMain || !runner.setup.isOptional),
+        ({ line, isMain }) => runner.command.test(line) && (isMain || !hasMain || !runner.setup.isOptional),
       );
       const namedBy = ({ line }: ScriptRun): string[] =>
         configsNamedIn(line, runner).map((path) => joinPath(folder, path));

@@ -54,7 +54,8 @@ export function testRunsOf(scripts: Record<string, string>): ScriptRun[] {
 
 function scriptsCalledBy(words: string[], names: string[]): string[] {
   const start = words.findIndex((word) => RUNS_SCRIPTS.test(word));
-  if (start < 0) return [];
+  // `bun test` is Bun's own runner, whatever the scripts are called.
+  if (start < 0 || (words[start] === 'bun' && words[start + 1] === 'test')) return [];
   const end = words.indexOf('--');
   const namedBy = (word: string): string[] => {
     // pnpm takes a regular expression.

@@ -56,6 +56,7 @@ export class Verifier {
       this.seen[key] = [...new Set(before.calls.flatMap((call) => (call.boxed ? [] : call[key])))];
     let kept = this.withoutIdle(steps, [before], 'none of its calls ran');
     let last = kept.length > 0 ? await this.run('with the edits', kept) : before;
+    assertSomethingWorked(before, last);
     const outcomes = new Map(last.trial.tests);
     for (let open = this.differences(last); open.length > 0;) {
       let files: string[] | undefined;
@@ -214,4 +215,14 @@ function assertIsEvidence({ trial: { tests, exitCode, hasTimedOut, log }, calls 
   if (tests.size === 0 && exitCode !== 0) fail("failed, and no test's result could be read", 'Mend the command.');
   if (tests.size + calls.length === 0)
     fail('ran no test and started no process that could be seen', 'Give one that runs the tests under Node.');
+}
+
+/** A suite that does not even load is the same before and after any edit. */
+function assertSomethingWorked(...runs: Observed[]): void {
+  if (runs.some(({ trial, calls }) => calls.length > 0 || [...trial.tests.values()].some(({ passes }) => passes > 0)))
+    return;
+  throw new InputError(
+    `No test of the --verify command passed, so nothing was changed. Its output is in ${runs[0]?.trial.log}\n`,
+    'Mend the command.',
+  );
 }

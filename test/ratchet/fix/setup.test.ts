@@ -247,6 +247,11 @@ test.each([
     { test: 'pnpm run /^unit/', unit: 'uvu' },
     { test: 'pnpm run /^unit/', unit: `${GUARD} uvu` },
   ],
+  [
+    'no smoke test',
+    { test: 'jasmine', 'test:bun': 'bun test' },
+    { test: `jasmine --require=${SETUP}`, 'test:bun': 'bun test' },
+  ],
   ['threads', { test: 'vitest --pool=threads' }, { test: `${GUARD} vitest --pool=threads` }],
   ['a runner that is too old', { test: 'jest' }, { test: `${GUARD} jest` }, { jest: '^20.0.0' }],
   ['mocha 3', { test: 'mocha test' }, { test: `mocha --require ${SETUP} test` }, { mocha: '^3.5.3' }],

@@ -202,6 +202,12 @@ test('{files} stands for the tests of the edited files, whatever they are called
 
 test.each([
   ['runs no test', 'true', [], 'ran no test'],
+  [
+    'passes no test',
+    'node --test --require no-such-module test/a.test.js; node a.test.js',
+    [],
+    'so nothing was changed',
+  ],
   ['hangs', 'sleep 60', ['--timeout', '1'], 'did not end in time'],
 ])('a command that %s is exit 2', (_name, command, flags, message) => {
   const project = suite({ [A]: calling("execSync('true');") });
