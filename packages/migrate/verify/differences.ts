@@ -30,6 +30,10 @@ export function differencesBetween(
   // What the code under test starts may well go another way in a box. Its tests are the judge of that.
   const isOfTests = ({ places, testFile }: Call | Exit): boolean =>
     isTestCode(places[0]?.file ?? '') && wasRun(testFile) && !unfinished.has(testFile ?? '');
+  const inBlocks = <Item extends Call | Exit>(item: Item): Item => ({
+    ...item,
+    places: item.places.map((place) => after.blockOf(place)),
+  });
   const differences = [
     ...after.calls.flatMap((call): Difference | [] => {
       const { refusal } = call;
@@ -38,8 +42,8 @@ export function differencesBetween(
       return { ...difference, lostVariables: refusal.why === 'lost' ? refusal.names : [] };
     }),
     ...[...before.trial.tests].flatMap(([key, test]) => (wasRun(test.file) ? aboutTest(key, test, after) : [])),
-    ...changedOutcomes(before.exits.filter(isOfTests), after.exits.filter(isOfTests)),
-    ...silencedCalls(before.calls.filter(isOfTests), after.calls),
+    ...changedOutcomes(before.exits.filter(isOfTests).map(inBlocks), after.exits.filter(isOfTests)),
+    ...silencedCalls(before.calls.filter(isOfTests).map(inBlocks), after.calls),
   ];
   const { exitCode, hasTimedOut } = after.trial;
   const hasNewFailure = hasTimedOut || (!after.files && exitCode !== 0 && before.trial.exitCode === 0);
@@ -82,7 +86,9 @@ function silencedCalls(before: Call[], after: Call[]): Difference[] {
     after.flatMap(({ places, placesAsRun, program }) => [places, placesAsRun].map((each) => keyOf(each, program))),
   );
   return before
-    .filter(({ places, program }) => !later.has(keyOf(places, program)))
+    .filter(
+      ({ places, placesAsRun, program }) => ![places, placesAsRun].some((each) => later.has(keyOf(each, program))),
+    )
     .map((call) => aboutCall(call, 'silent', 'then no longer started'));
 }
 

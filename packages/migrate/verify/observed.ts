@@ -7,11 +7,16 @@ import type { FileChange } from '../change';
 import type { Plan } from '../plan';
 import { lineMap } from './line-map';
 
+export interface Place {
+  file: string;
+  line: number;
+}
+
 interface Placed {
-  /** The project's frames, innermost first, with the lines that they had before the edits. */
-  places: { file: string; line: number }[];
+  /** The project's frames, innermost first, each with the line at which its block started before the edits. */
+  places: Place[];
   /** The same with the lines as they ran. Those of an old build are still from before the edits. */
-  placesAsRun: { file: string; line: number }[];
+  placesAsRun: Place[];
   testFile: string | undefined;
 }
 
@@ -23,6 +28,8 @@ export class Observed {
   readonly exits: Exit[] = [];
   readonly testFiles: { file: string; boxed: boolean }[];
   private readonly byFile: Map<string, Call[]>;
+  private readonly edited: Map<string, FileChange>;
+  private readonly lineMaps = new Map<string, { after: number[][]; firstOld: Map<number, number> }>();
 
   /** `files` are the only test files that it had to run. */
   constructor(
@@ -31,17 +38,8 @@ export class Observed {
     readonly files?: string[],
   ) {
     const { records, lines } = trial;
-    const edited = new Map(changes.map((change) => [change.file, change]));
-    const oldLines = new Map<string, Map<number, number>>();
-    const lineBefore = (file: string, line: number): number => {
-      const change = edited.get(file);
-      if (change && !oldLines.has(file))
-        oldLines.set(
-          file,
-          new Map(linesAfter(change).flatMap((news, old) => news.map((each) => [each, old] as const))),
-        );
-      return oldLines.get(file)?.get(line) ?? line;
-    };
+    this.edited = new Map(changes.map((change) => [change.file, change]));
+    const lineBefore = (file: string, line: number): number => this.linesOf(file)?.firstOld.get(line) ?? line;
     const placed = ({ frames, test }: Origin): Placed => {
       const placesAsRun = frames.map((frame) => lines.of(frame)).map(({ file, line }) => ({ file, line }));
       const places = placesAsRun.map(({ file, line }) => ({ file, line: lineBefore(file, line) }));
@@ -60,6 +58,22 @@ export class Observed {
     );
   }
 
+  /** An edit may rewrite several lines as one block. This gives the first line of the block that an old line is in. */
+  blockOf({ file, line }: Place): Place {
+    const lines = this.linesOf(file);
+    return { file, line: lines?.firstOld.get(lines.after[line]?.[0] ?? 0) ?? line };
+  }
+
+  private linesOf(file: string): { after: number[][]; firstOld: Map<number, number> } | undefined {
+    const change = this.edited.get(file);
+    if (change && !this.lineMaps.has(file)) {
+      const after = linesAfter(change);
+      const firstOld = new Map(after.flatMap((news, old) => news.map((each) => [each, old] as const)).reverse());
+      this.lineMaps.set(file, { after, firstOld });
+    }
+    return this.lineMaps.get(file);
+  }
+
   hasRun(testFile: string): boolean {
     return this.testFiles.some(({ file }) => file === testFile);
   }
@@ -70,7 +84,8 @@ export class Observed {
     const isAtSite = ({ places }: Call): boolean =>
       migrated.some(
         ({ kind, line, endLine }) =>
-          kind !== 'call' || places.some((at) => at.file === file && line <= at.line && at.line <= endLine),
+          kind !== 'call' ||
+          places.some((at) => at.file === file && this.blockOf({ file, line }).line <= at.line && at.line <= endLine),
       );
     // Some libraries spawn later, from a queue, or through an object that the edited call made.
     const libraries = new Set(migrated.map(({ module }) => module));

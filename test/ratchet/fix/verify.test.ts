@@ -152,6 +152,13 @@ test('what the code under test passes on in a child of its own is not judged aga
   expect([verify(project, RUNNERS.vitest).status, leftIn(project)]).toEqual([0, []]);
 });
 
+test('a call that the formatter spreads over more lines is still the same call', slow, () => {
+  const manifest = { devDependencies: { prettier: '3' }, prettier: { singleQuote: true, printWidth: 60 } };
+  const call = ["require('tinyexec').xSync('true', ['a-long-word'], {", '  timeout: 60000,', '});', ''].join('\n');
+  const project = suite({ 'package.json': manifest, [A]: call }, 'prettier', 'tinyexec');
+  expect([verify(project, ALL).status, leftIn(project)]).toEqual([0, []]);
+});
+
 test('a flaky test blames nothing, and one that a box cures is listed', slow, () => {
   const count = folderWith({}).path('count');
   const project = suite({
