@@ -4,7 +4,7 @@ export { cannot, foldersUpFrom, isOutside, readIfPresent, realPath, refuseTooLar
 export { errorCode, InputError, messageOf, type Location } from './errors';
 export { groupBy } from './group-by';
 export { LIMITS, megabytes } from './limits';
-export { DEFAULT_BUILDER, PACKAGE_ROOT, SHELL_PARSER, VERSION } from './manifest';
+export { DEFAULT_BUILDER, OWN_COMMAND, PACKAGE_ROOT, SHELL_PARSER, VERSION } from './manifest';
 export { folderOf, joinPath, pathAndFolders, pathFrom } from './paths';
 export { bytesLike, lineEndOf, NOT_UTF8, roundTrips, textOf } from './text';
 export {

@@ -10,3 +10,6 @@ export const { version: VERSION } = require('../../../package.json') as { versio
 
 /** The module name of the builder that this package ships. */
 export const DEFAULT_BUILDER = 'spawn-ratchet/hermetic';
+
+/** How a user starts this package's program. Under Yarn's Plug'n'Play, npx would not find it. */
+export const OWN_COMMAND = process.versions.pnp ? 'yarn spawn-ratchet' : 'npx --no -- spawn-ratchet';

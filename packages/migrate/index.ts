@@ -10,6 +10,6 @@ export { planSetup, type SetupPlan } from './setup/plan-setup';
 export type { Need } from './variables/need';
 export { Verifier, type Verification } from './verify/verifier';
 export { VerifyCommand } from './verify/verify-command';
-export { assertNoSettingIsDropped } from './verify/before-any-run';
+export { assertBuilderResolves, assertNoSettingIsDropped } from './verify/before-any-run';
 export { isOutdated, writeChanges } from './write-changes';
 export { assertRunnersSupported } from './setup/runner-versions';

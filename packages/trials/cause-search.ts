@@ -40,6 +40,8 @@ type Runner = Pick<Trials, 'run' | 'runs' | 'thisMachine' | 'hasNamespaces'>;
 export class CauseSearch {
   readonly findings: Findings = { causes: [], flaky: [], broken: [], tried: [], untried: [], isPartial: false };
   private readonly history: { facts: Fact[]; files: string[] | undefined; trial: Trial }[] = [];
+  /** The tests whose results differ, and that have neither a cause nor been called flaky. */
+  private unexplained: Subject[] = [];
   private readonly earlierPorts = listeningPorts();
 
   constructor(
@@ -55,6 +57,11 @@ export class CauseSearch {
     } catch (error) {
       if (!(error instanceof Interrupted)) throw error;
       this.findings.isPartial = true;
+      this.findings.untried.push(
+        ...this.unexplained.map(
+          (test) => `${nameOfTest(test)} differs between two runs, and its cause was not found yet`,
+        ),
+      );
     }
     return this.findings;
   }
@@ -127,6 +134,7 @@ export class CauseSearch {
     // The exit code matters only where no test accounts for it.
     let open = differing.filter((test) => (test || differing.length === 1) && !known.has(keyOf(test)));
     for (let test = open[0]; test !== undefined; test = open[0]) {
+      this.unexplained = open;
       const { cause = [], shared } = await this.causeOf(test, open, boxed, other, facts);
       for (const each of shared)
         causes.push({ test: each, fails: failsWhere(each), facts: cause, needsThem: !passes(boxed, each) });
@@ -134,10 +142,10 @@ export class CauseSearch {
       flaky.push(...flakes);
       const settled = new Set([...shared, ...flakes]);
       if (!settled.has(test)) {
-        untried.push(`${test ? `${test.file}: ${test.name}` : 'the command'} differs, and no few facts explain that`);
+        untried.push(`${nameOfTest(test)} differs, and no few facts explain that`);
         this.findings.isPartial = true;
       }
-      open = open.filter((each) => each !== test && !settled.has(each));
+      this.unexplained = open = open.filter((each) => each !== test && !settled.has(each));
     }
   }
 
@@ -227,6 +235,10 @@ export class CauseSearch {
     this.history.push({ facts, files, trial });
     return trial;
   }
+}
+
+export function nameOfTest(test: Subject): string {
+  return test ? [test.file, test.name].filter(Boolean).join(': ') : 'the command as a whole';
 }
 
 function keyOf(test: Subject): string {

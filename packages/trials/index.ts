@@ -1,5 +1,5 @@
 // One run of a suite, on a copy, under given facts; and narrowing a difference between two runs to its cause.
-export { CauseSearch, type Cause, type Findings, type TestName } from './cause-search';
+export { CauseSearch, nameOfTest, type Cause, type Findings, type TestName } from './cause-search';
 export { hostileVariables } from './other-machines';
 export { narrow } from './narrow';
 export { commandToShow, describeCause, remedyFor } from './remedies';

@@ -1,6 +1,6 @@
 // How other people's machines differ from a box. `why` and `guard --hostile` both take their values from this table.
 import type { Overlay } from '../hermetic';
-import { shellWord } from '../io';
+import { OWN_COMMAND, shellWord } from '../io';
 import type { Fact, FactKind } from './fact';
 
 /** `why` tries the first two. The hostile machine has all that the eastern one has in its variables, and more. */
@@ -94,7 +94,7 @@ export function withoutServers(addresses: string[]): Fact {
       when: `nothing listens on ${addresses.join(', ')}`,
       isOffline: true,
     },
-    show: (command) => `npx --no -- spawn-ratchet guard --offline -- sh -c ${shellWord(command)}`,
+    show: (command) => `${OWN_COMMAND} guard --offline -- sh -c ${shellWord(command)}`,
   };
 }
 

@@ -1,10 +1,11 @@
 // A cause in words, and what to do about it.
 import { CONFIG_FILE } from '../config';
+import { OWN_COMMAND } from '../io';
 import { findRefused } from '../policy';
 import type { Cause } from './cause-search';
 import type { Fact, FactKind } from './fact';
 
-const BOX_IT = '`npx --no -- spawn-ratchet fix --setup` keeps that away from every test.';
+const BOX_IT = `\`${OWN_COMMAND} fix --setup\` keeps that away from every test.`;
 
 /** For a test that fails because of a fact. */
 const AGAINST: Record<FactKind, (fact: Fact) => string> = {
@@ -31,7 +32,7 @@ export function remedyFor({ facts, needsThem }: Cause): string {
 
 /** A shell line that shows the failure again. */
 export function commandToShow({ fails, facts }: Cause, command: string): string {
-  if (fails === 'boxed') return `npx --no -- spawn-ratchet guard -- ${command}`;
+  if (fails === 'boxed') return `${OWN_COMMAND} guard -- ${command}`;
   return fails === 'here' ? command : facts.reduce((line, { show }) => show?.(line) ?? line, command);
 }
 

@@ -4,6 +4,7 @@ import { LIST_FILE } from '../../packages/config';
 import { workTree } from '../../packages/git';
 import { InputError, obstacleToReplacing, realPath } from '../../packages/io';
 import {
+  assertBuilderResolves,
   assertRunnersSupported,
   batchOf,
   formatted,
@@ -116,6 +117,7 @@ async function fixProject(
       command?.template,
     );
     if (interrupt.aborted) throw new Interrupted();
+    if (process.versions.pnp) assertBuilderResolves(work, batch);
     if (draftFolder === undefined) for (const change of batch.changes) printPatch(change, context);
     else writeChanges(batch.changes, draftFolder);
     // A dry run's standard output is a patch and nothing else.

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_FILE, defaultRootOf, isTestPath, LIST_FILE, projectRootOf } from '../../packages/config';
 import { workTree } from '../../packages/git';
-import { count, InputError, relativePath, writeWhole } from '../../packages/io';
+import { count, InputError, OWN_COMMAND, relativePath, writeWhole } from '../../packages/io';
 import { entryFor, exclusionFor, matchList, newList } from '../../packages/pending';
 import { assertFilesFound, readProject, writeList, type Project } from '../../packages/project';
 import type { CommandContext } from '../terminal/command';
@@ -26,10 +26,10 @@ const OLD_CONFIG = `ESLint             the rule needs ESLint 8.57 or later, with
 const nextSteps = (root: string): string => `Commit both files, then hold the line:
 
   ${readdirSync(root).some((name) => name.startsWith('.eslintrc')) ? OLD_CONFIG : FLAT_CONFIG}
-  CI                 npx --no -- spawn-ratchet check --strict
-  pre-commit hook    npx --no -- spawn-ratchet check --staged
+  CI                 ${OWN_COMMAND} check --strict
+  pre-commit hook    ${OWN_COMMAND} check --staged
 
-To migrate: npx --no -- spawn-ratchet fix --setup --verify "npm test"`;
+To migrate: ${OWN_COMMAND} fix --setup --verify "${process.versions.pnp ? 'yarn' : 'npm'} test"`;
 
 /** Returns what to tell the user. */
 export function init({ cwd, onProgress }: CommandContext, draftFolder?: string): string {

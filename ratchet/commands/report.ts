@@ -18,7 +18,10 @@ export const report: Handler<{ format?: ReportFormat; output?: string }> = (cont
   const { output, format = FORMAT_OF[extname(output ?? '')] ?? 'text' } = options;
   const text = reportAs(format, context);
   if (output === undefined) context.terminal.print(text);
-  else saveReport(context.cwd, output, text);
+  else {
+    saveReport(context.cwd, output, text);
+    context.terminal.note(`Wrote ${output}.`);
+  }
   return 0;
 };
 

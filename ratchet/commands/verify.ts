@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { cannot, relativePath } from '../../packages/io';
 import {
+  assertBuilderResolves,
   assertNoSettingIsDropped,
   batchOf,
   isPlan,
@@ -27,7 +28,9 @@ export async function verify(
 ): Promise<Verified> {
   const { root, config, files } = work.project;
   const { graph } = work.neighbours;
-  assertNoSettingIsDropped(work, await batchOf(work, steps, undefined, command.template), env);
+  const batch = await batchOf(work, steps, undefined, command.template);
+  assertBuilderResolves(work, batch);
+  assertNoSettingIsDropped(work, batch, env);
   const logFolder = newLogFolder(root);
   const testsOfSteps = (): string[] =>
     steps.every(isPlan) ? steps.flatMap(({ file }) => graph.testsOf(file)) : files.filter((file) => graph.isTest(file));

@@ -1,12 +1,5 @@
 import { count, groupBy, shellWord } from '../../packages/io';
-import {
-  commandToShow,
-  describeCause,
-  remedyFor,
-  type Cause,
-  type Findings,
-  type TestName,
-} from '../../packages/trials';
+import { commandToShow, describeCause, nameOfTest, remedyFor, type Cause, type Findings } from '../../packages/trials';
 import { printable, printableJson, printableLines } from '../terminal/printable';
 import { section } from '../terminal/sections';
 
@@ -58,20 +51,20 @@ export function whyText(answer: Answer): string {
       ];
       return section(
         `${WHERE[cause.fails]}:`,
-        group.map(({ test }) => nameOf(test)),
+        group.map(({ test }) => nameOfTest(test)),
         lines.map(printable).join('\n'),
         SHOWN_TESTS,
       );
     }),
     section(
       'Flaky:',
-      flaky.map(nameOf),
+      flaky.map(nameOfTest),
       'The result changed although nothing else did, so the machine is not the cause.',
       SHOWN_TESTS,
     ),
     section(
       'Broken:',
-      broken.map(nameOf),
+      broken.map(nameOfTest),
       'That failed in every run, so the cause is none of those that were tried.',
       SHOWN_TESTS,
     ),
@@ -83,10 +76,6 @@ export function whyText(answer: Answer): string {
     `${count(runs, 'run')}, each on a copy.${isPartial ? ' The search did not get to its end, so there may be more.' : ''}`,
   ];
   return `${printableLines(blocks.filter(Boolean).join('\n\n'))}\n`;
-}
-
-function nameOf(test: TestName | null): string {
-  return test ? [test.file, test.name].filter(Boolean).join(': ') : 'the command as a whole';
 }
 
 function lineOf(command: string[]): string {

@@ -1,7 +1,9 @@
 // What no run can settle.
-import { CONFIG_FILE, isOrdinarySource } from '../../config';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { CONFIG_FILE, isOrdinarySource, MANIFEST_FILE } from '../../config';
 import { boxVariableNames } from '../../hermetic';
-import { InputError, textOf } from '../../io';
+import { DEFAULT_BUILDER, InputError, joinPath, textOf } from '../../io';
 import { findRefused, mayBeProjectSetting } from '../../policy';
 import { isRunnersVariable } from '../../runners';
 import { excuserFor } from '../../tracer';
@@ -45,4 +47,23 @@ export function assertNoSettingIsDropped({ project }: Work, { keeping }: Batch, 
     `Nothing was run or changed. This machine sets these variables, the project reads them, and a box would drop them:\n${[...reads].map(([each, place]) => `  ${each}  ${place}\n`).join('')}If the tests need them, add to ${CONFIG_FILE}: "environment": { "preserve": ${JSON.stringify(found)} }\nIf not,`,
     `run this again without them: unset ${found.join(' ')}`,
   );
+}
+
+/** Yarn's Plug'n'Play lets a package import only what it declares, whatever the workspace's root has. */
+export function assertBuilderResolves({ project, neighbours }: Work, { changes }: Batch): void {
+  const folders = new Set(changes.map(({ file }) => neighbours.graph.workspace.packageOf(file)));
+  const lacking = [...folders]
+    .map((folder) => joinPath(folder, MANIFEST_FILE))
+    .filter((manifest) => {
+      try {
+        return !createRequire(join(project.root, manifest)).resolve(DEFAULT_BUILDER);
+      } catch {
+        return true;
+      }
+    });
+  if (lacking.length > 0)
+    throw new InputError(
+      `Nothing was run or changed, because the tests could not import ${DEFAULT_BUILDER}.`,
+      `Install spawn-ratchet as a dev dependency in: ${lacking.join(', ')}`,
+    );
 }

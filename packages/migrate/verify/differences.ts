@@ -59,7 +59,7 @@ function aboutTest(key: string, test: TestOutcome, { trial }: Observed): Differe
   // A file that does not load has an error of its own, and no tests.
   const error = (now ?? trial.tests.get(`${test.file}\0`))?.error?.trim().split('\n')[0];
   const how = now?.status === 'failed' ? 'failed' : now?.status === 'skipped' ? 'was skipped' : 'did not run';
-  const name = test.name ? `"${test.name}" in ${test.file}` : test.file;
+  const name = test.name ? `the test "${test.name}" in ${test.file}` : test.file;
   return { key, testFile: test.file, files: [], test, reason: `${name} then ${how}${error ? ` (${error})` : ''}` };
 }
 

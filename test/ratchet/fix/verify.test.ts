@@ -167,7 +167,7 @@ test('a flaky test blames nothing, and one that a box cures is listed', slow, ()
   });
   const { status, stdout } = verify(project, 'node --test', { home: { '.acmerc': '' } });
   expect([status, leftIn(project)]).toEqual([0, []]);
-  expect(stdout).toMatch(/Cured.*\n {2}test\/a.test.js: tidy[^]*Flaky.*\n {2}"now and then"/);
+  expect(stdout).toMatch(/Cured.*\n {2}test\/a.test.js: tidy[^]*Flaky.*\n {2}the test "now and then"/);
 });
 
 test('a setting of this machine that the project reads stops it before any run, with both remedies', () => {
@@ -178,6 +178,14 @@ test('a setting of this machine that the project reads stops it before any run, 
   const { status, stderr } = verify(project, ALL, { env: { DATABASE_URL: 'a', DRY_RUN: '1', UNREAD: '1' } });
   expect([status, stderr.includes('Run 1')]).toEqual([2, false]);
   expect(stderr).toMatch(/"preserve": \["DATABASE_URL","DRY_RUN"\][^]*unset DATABASE_URL DRY_RUN/);
+});
+
+test('a package that cannot import the builder stops it before any run', () => {
+  const { status, stderr } = verify(adopted({ [A]: calling("execSync('true');") }), ALL);
+  expect([status, stderr]).toEqual([
+    2,
+    expect.stringMatching(/^ratchet: Nothing was run.*dev dependency in: package.json/),
+  ]);
 });
 
 test('--setup exits 1 if a test needs the real home, or runs outside a box', slow, () => {

@@ -41,7 +41,8 @@ export function chart(report: Report): Markup {
   const levels = Array.from({ length: top / step + 1 }, (_, index) => index * step);
   const ticks = Array.from({ length: DATE_TICKS + 1 }, (_, index) => start + ((end - start) * index) / DATE_TICKS);
   const labels = ticks.map((time) => dateLabel(time, end - start));
-  const years = ticks.map((time) => new Date(time).getUTCFullYear());
+  // A label that is only a time of day gets its whole date below it, and any other its year.
+  const years = ticks.map((time) => new Date(time).toISOString().slice(0, end - start < DAY ? 10 : 4));
   const anchorOf = (index: number): string => (index === 0 ? 'start' : index === DATE_TICKS ? 'end' : 'middle');
   const kinds = KINDS.filter((kind) => history.some((point) => point[kind] > 0));
   // Each band is painted over the one above it.
