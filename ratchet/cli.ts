@@ -1,17 +1,18 @@
 #!/usr/bin/env node
 import nodeModule from 'node:module';
-import { errorCode } from '../packages/io';
-import { main } from './main';
+import type * as Main from './main';
 
 // From Node 22.8, this saves compiling the parser and the commands in every run.
 (nodeModule as { enableCompileCache?: () => void }).enableCompileCache?.();
 
+// The build joins main.ts and all that it imports into one file. Loading them one by one was a third of a warm `check`.
+const { main } = require('./bundle/main') as typeof Main;
 const { argv, env, stdout, stderr } = process;
 
 // `ratchet list | head` closes the pipe early, which changes no verdict.
 for (const stream of [stdout, stderr]) {
-  stream.on('error', (error) => {
-    if (errorCode(error) !== 'EPIPE') process.exitCode = 2;
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') process.exitCode = 2;
   });
 }
 

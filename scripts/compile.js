@@ -18,10 +18,12 @@ function compile() {
     filesIn(join(root, folder)).flatMap((name) => (/\.m?ts$/.test(name) ? join(folder, name) : [])),
   );
   const orphans = filesIn(dist).filter(
-    (name) => /^(?!unbash).*\.m?[jt]s$/.test(name) && !sources.includes(name.replace(/(?:\.d)?\.(m?)[jt]s$/, '.$1ts')),
+    (name) =>
+      /^(?!unbash|ratchet.bundle).*\.m?[jt]s$/.test(name) &&
+      !sources.includes(name.replace(/(?:\.d)?\.(m?)[jt]s$/, '.$1ts')),
   );
   const settingsTime = Math.max(...[configPath, __filename, join(root, 'package-lock.json')].map(timeOf));
-  if (timeOf(join(dist, 'unbash/LICENSE')) < settingsTime) copyShellParser(options);
+  if (timeOf(join(dist, 'unbash/LICENSE')) < settingsTime) copyShellParser();
   const changed = sources.filter((name) => timeOf(outputOf(name)) < Math.max(settingsTime, timeOf(join(root, name))));
   for (const name of orphans) fs.rmSync(join(dist, name));
   for (const fileName of changed) {
@@ -36,6 +38,13 @@ function compile() {
 
 function finish() {
   fs.chmodSync(join(dist, 'ratchet/cli.js'), 0o755);
+
+  const bundling = { bundle: true, platform: 'node', packages: 'external', logLevel: 'error' };
+  require('esbuild').buildSync({
+    ...bundling,
+    entryPoints: [join(dist, 'ratchet/main.js')],
+    outdir: join(dist, 'ratchet/bundle'),
+  });
 
   // Deno cannot see through `export *` from a CommonJS file, so the adapters' names are written out.
   const esmEntry = join(dist, 'packages/hermetic/builder-esm.mjs');
@@ -66,13 +75,10 @@ function loading(name) {
 }
 
 /** The shell parser is an ES module, which `require` cannot load under Jest, or under Yarn's Plug'n'Play on Node 20. */
-function copyShellParser(options) {
+function copyShellParser() {
   const from = join(root, 'node_modules/unbash');
-  for (const fileName of filesIn(join(from, 'dist')).filter((name) => name.endsWith('.js'))) {
-    const text = fs.readFileSync(join(from, 'dist', fileName), 'utf8');
-    const compilerOptions = { target: options.target, module: 'commonjs' };
-    write(join(dist, 'unbash', fileName), require('typescript').transpileModule(text, { compilerOptions }).outputText);
-  }
+  const bundling = { bundle: true, platform: 'node', outdir: join(dist, 'unbash') };
+  require('esbuild').buildSync({ ...bundling, entryPoints: [join(from, 'dist/parser.js')] });
   fs.copyFileSync(join(from, 'LICENSE'), join(dist, 'unbash/LICENSE'));
 }
 

@@ -1,6 +1,6 @@
 import { realPaths } from './unmocked';
 
-/** This package's own folder, seen from dist/packages/io. */
+/** This package's own folder, seen from dist/packages/io or from dist/ratchet/bundle. */
 export const PACKAGE_ROOT = realPaths.join(__dirname, '../../..');
 
 /** A CommonJS copy of unbash, which the build makes. */

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../io';
+import { InputError, PACKAGE_ROOT } from '../io';
 import { findProgram } from '../supervisor';
 
 export interface Isolation {
@@ -10,6 +10,7 @@ export interface Isolation {
   wrapper: string[];
 }
 
+const PROOF = join(PACKAGE_ROOT, 'dist/packages/isolation/prove-offline.js');
 const REMEDY =
   'Install bubblewrap, or util-linux and iproute2. On Ubuntu 24.04, also run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0. In a container, allow user namespaces.';
 
@@ -46,7 +47,7 @@ export function assertOffline(outerNetwork: string): void {
 }
 
 function failureToProve(outerNetwork: string, wrapper: string[] = []): string | undefined {
-  const [file = '', ...args] = [...wrapper, process.execPath, join(__dirname, 'prove-offline.js'), outerNetwork];
+  const [file = '', ...args] = [...wrapper, process.execPath, PROOF, outerNetwork];
   // Under Plug'n'Play, this package is in a zip file that only Yarn's loader can read.
   const env = { PATH: process.env.PATH, NODE_OPTIONS: process.versions.pnp && process.env.NODE_OPTIONS };
   const { status, stdout, stderr, error } = spawnSync(file, args, { env, encoding: 'utf8', timeout: 20_000 });

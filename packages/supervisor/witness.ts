@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { PACKAGE_ROOT } from '../io';
 import type { Orders } from './witness-main';
 
 // How long the witness gets to report a signal, on a busy machine.
@@ -14,7 +15,7 @@ const PATIENCE_MS = 150;
 export class Witness {
   private readonly reports: { name: unknown; at: number }[] = [];
 
-  private readonly child = spawn(process.execPath, [join(__dirname, 'witness-main.js')], {
+  private readonly child = spawn(process.execPath, [join(PACKAGE_ROOT, 'dist/packages/supervisor/witness-main.js')], {
     env: { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot },
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   }).on('message', (name) => this.reports.push({ name, at: Date.now() }));

@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { SAVED_REGISTRY } from '../../hermetic';
-import { cannot, InputError, isOutside, relativePath } from '../../io';
+import { cannot, InputError, isOutside, PACKAGE_ROOT, relativePath } from '../../io';
 import { ENDING_SIGNALS, exitBy, onSignal } from '../../supervisor';
 import type { IsolatedRun } from '../isolated-run';
 import { networkNamespace } from '../offline';
@@ -32,7 +32,7 @@ export async function runInContainer(engine: string, image: string, run: Isolate
     name,
     ...(run.isOffline ? ['--network', 'none'] : []),
   ];
-  const receiver = readFileSync(join(__dirname, 'receive.js'), 'utf8');
+  const receiver = readFileSync(join(PACKAGE_ROOT, 'dist/packages/isolation/container/receive.js'), 'utf8');
   // In a group of its own, Ctrl-C does not end the engine's client. Signals travel as messages instead.
   const client = spawn(engine, ['run', ...flags, '--entrypoint', 'node', image, '-e', receiver], {
     stdio: ['pipe', 'pipe', 'inherit'],
