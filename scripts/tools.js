@@ -10,11 +10,14 @@ function installTools(name) {
   const folder = join(root, 'tools', name);
   const modules = join(folder, 'node_modules');
   const [lock, installedLock] = [join(folder, 'package-lock.json'), join(modules, '.installed-lock')];
-  if (!fs.existsSync(installedLock) || !fs.readFileSync(installedLock).equals(fs.readFileSync(lock))) {
+  const packages = Object.keys(require(join(folder, 'package.json')).devDependencies);
+  const isCurrent = fs.existsSync(installedLock) && fs.readFileSync(installedLock).equals(fs.readFileSync(lock));
+  // `npm install` removes the links, and with them some of what they lead to.
+  if (!isCurrent || !packages.every((each) => fs.existsSync(join(root, 'node_modules', each)))) {
     execSync('npm ci --include=dev --prefix .', { cwd: folder, stdio: ['ignore', 2, 2] });
     fs.copyFileSync(lock, installedLock);
   }
-  for (const each of Object.keys(require(join(folder, 'package.json')).devDependencies)) {
+  for (const each of packages) {
     const link = join(root, 'node_modules', each);
     fs.mkdirSync(dirname(link), { recursive: true });
     if (!fs.existsSync(link)) fs.symlinkSync(join(modules, each), link, 'junction');

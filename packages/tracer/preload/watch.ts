@@ -17,7 +17,8 @@ interface LowLevelOptions {
 }
 
 const TRACER = Symbol.for('spawn-ratchet.tracer');
-const IN_TEST = 'spawn-ratchet.inTest';
+/** One run may be inside another's test, so each has a key of its own. */
+const IN_TEST = `${__dirname}: inTest`;
 const PACKAGE_MANAGER = /[\\/](?:p?np[mx]|yarn|corepack)(?:-cli|-[\d.]+)?(?:\.[cm]?js)?$/;
 const BUILD_TOOL =
   /[\\/]node_modules[\\/](?:\.bin[\\/])?(?:tsc|typescript|eslint|oxlint|prettier|rollup|esbuild|tsup|tsdown|webpack|rimraf)(?:[\\/]|$)/;

@@ -15,7 +15,9 @@ test.each(FORMS)('$name', async (form) => {
 
   const bare = await start();
   expect(leaked(bare)).toEqual([]);
-  expect(bare).toMatchObject({ HOME: box.home, TZ: 'UTC', NODE_OPTIONS: '--enable-source-maps' });
+  // Under `guard`, a program other than Node sees the tracer's flag too.
+  const NODE_OPTIONS = expect.stringMatching(/^(?:--require \S+spawn-ratchet-trace\S+ )?--enable-source-maps$/);
+  expect(bare).toMatchObject({ HOME: box.home, TZ: 'UTC', NODE_OPTIONS });
   if (!form.takesOptions) return;
 
   // Neither these options nor a copy of the environment switch inheritance back on.

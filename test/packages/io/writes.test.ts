@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, linkSync, lstatSync, renameSync, symlinkSync } from 'node:fs';
 import { spawn } from 'spawn-ratchet/hermetic';
 import { expect, test } from 'vitest';
+import { withPackages } from '../../support/consumer';
 import { slow } from '../../support/full-suite';
 import { adopted, CLI, CONFIG, folderWith, LIST, repositoryWith, run, spawning } from '../../support/project';
 
@@ -22,7 +23,7 @@ test.each([
   ['init', { [LIST]: null, [CONFIG]: null }],
   ['report --output old.html', { 'old.html': 'The last report.' }],
 ])('%s with too little room is exit 2, and changes nothing', (command, change) => {
-  const project = adopted({ [A]: MANY }).write(change);
+  const project = withPackages(adopted({ [A]: MANY, '.gitignore': 'node_modules' })).write(change);
   project.commit();
   expect(withLittleRoom(project, command)).toMatchObject({ status: 2, stderr: expect.stringContaining('Free some') });
   expect(project.git('status', '--porcelain')).toBe('');

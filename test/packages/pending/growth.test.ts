@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { adopted, branchOf, CONFIG, LIST, repositoryWith, spawning } from '../../support/project';
 
+/** It declares no test, so `init` leaves it out of the scope. */
+const SCRIPT = "require('child_process').execSync('ps');";
 const A = 'test/a.test.ts';
 const B = 'test/b.test.ts';
 
@@ -176,11 +178,11 @@ describe('passes', () => {
       { [B]: spawning('df'), [CONFIG]: { allow: [{ command: 'df', reason: 'r' }] } },
       { [CONFIG]: {} },
     ],
-    ['a helper moved into scope', {}, { 'tools/a.ts': null, 'test/tool.ts': spawning('ps') }],
+    ['a helper moved into scope', {}, { 'tools/a.ts': null, 'test/tool.ts': SCRIPT }],
   ])('%s, after adopt, which lists nothing else', async (_name, files, change) => {
     const project = branchOf({
       [A]: "require('acme').run('a');",
-      'tools/a.ts': spawning('ps'),
+      'tools/a.ts': SCRIPT,
       [CONFIG]: {},
       ...files,
     });

@@ -1,5 +1,6 @@
 import { chmodSync, readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { withPackages } from '../../support/consumer';
 import { adopted, mustRun, spawning } from '../../support/project';
 
 const A = 'test/a.test.mjs';
@@ -56,7 +57,7 @@ test.each([
   [['fix', '--verify', 'sh -c "run {files}"'], 'inside quotes'],
   [['fix', '--verify', 'true', '--timeout', 'soon'], 'number of seconds'],
 ])('%j is exit 2, and changes nothing', async (args, message) => {
-  const project = adopted({ [A]: spawning('ls') });
+  const project = withPackages(adopted({ [A]: spawning('ls'), '.gitignore': 'node_modules' }));
   expect(await project.ratchet(args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
   expect(project.git('status', '--porcelain')).toBe('');
 });
