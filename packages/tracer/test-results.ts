@@ -24,8 +24,17 @@ export function keyOfTest({ file, name }: Pick<TestOutcome, 'file' | 'name'>): s
   return `${file}\0${name}`;
 }
 
-export function outcomesIn(records: Records, lines: SourceLines): Map<string, TestOutcome> {
-  const results = resultsIn(records).map((result) => ({ ...result, file: lines.pathOf(result.file) }));
+/** `steady` takes out of a test's name what differs from run to run. */
+export function outcomesIn(
+  records: Records,
+  lines: SourceLines,
+  steady = (name: string) => name,
+): Map<string, TestOutcome> {
+  const results = resultsIn(records).map((result) => ({
+    ...result,
+    file: lines.pathOf(result.file),
+    name: steady(result.name),
+  }));
   return new Map(
     [...groupBy(results, keyOfTest)].map(([key, group]) => {
       const { file, name, status, error } = WORST_FIRST.flatMap((each) =>

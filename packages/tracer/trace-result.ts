@@ -67,7 +67,10 @@ export function traceOf(records: Records, { root, config, sites }: Static): Trac
     const { program, alsoRuns, boxed, variables, viaBuilder, test } = record;
     const [at, ...callers] = record.frames.map((frame) => lines.of(frame));
     // A spawner of the config's own is a site where it is called, which is further up the stack.
-    const here = [...(at ? siteAt(at) : []), ...callers.flatMap(siteAt).filter(isCustom)];
+    const onStack = [...(at ? siteAt(at) : []), ...callers.flatMap(siteAt).filter(isCustom)];
+    // A library that spawns after an `await` leaves on the stack only the line that waits for it.
+    const ofLibrary = sitesByFile.get(at?.file ?? '')?.filter(({ module }) => module === record.library) ?? [];
+    const here = onStack.length > 0 ? onStack : ofLibrary;
     const sameProgram = here.filter(({ command }) => command === program);
     const matching = viaBuilder ? [] : sameProgram.length > 0 ? sameProgram : here;
     for (const site of matching) ran.add(site);

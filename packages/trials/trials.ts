@@ -170,7 +170,7 @@ export class Trials {
           'Check that the temp folder has room.',
         );
       const lines = new SourceLines(join(folder, relative(top, root)), { from: place, to: folder });
-      const tests = outcomesIn(records, lines);
+      const tests = outcomesIn(records, lines, (name) => name.replaceAll(place, () => top).replaceAll(box.root, '…'));
       for (const test of tests.values())
         test.error &&= withoutValues(stripVTControlCharacters(test.error), process.env);
       report(recording.countResults(), true);

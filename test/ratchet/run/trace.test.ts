@@ -166,3 +166,11 @@ test('a build step that was watched does not vouch for tests that were not', () 
   });
   expect(traced(project, ['npm', 'test'], { flags: ['--strict'] }).status).toBe(2);
 });
+
+test('a library that spawns after an await is credited to its site, and not to the line that waits', async () => {
+  const text =
+    "import spawn from 'nano-spawn';\nconst run = () => spawn('true').then(() => {});\n(async () => {\n  await run();\n})();";
+  const project = withPackages(adopted({ '.gitignore': 'node_modules', 'test/a.test.mjs': text }), 'nano-spawn');
+  const { status, stdout } = project.cli('trace --strict --format json -- node test/a.test.mjs');
+  expect([status, JSON.parse(stdout).spawns]).toMatchObject([0, [{ status: 'pending' }]]);
+});

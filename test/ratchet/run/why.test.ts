@@ -58,7 +58,8 @@ test("it finds what fails on other people's machines, and each command that it p
 });
 
 test('a suite that depends on nothing takes four runs, and --max-runs gives what is known', () => {
-  const project = suiteWith({ adds: 'true' });
+  // This test's name has the paths of each run in it.
+  const project = suiteWith({ "adds in ' + __dirname + os.tmpdir() + '": 'true' });
   const { status, stdout } = onMachine(project, ['why', '--', 'node', '--test'], { hasFence: false });
   expect([status, stdout]).toEqual([
     0,
