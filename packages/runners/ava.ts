@@ -1,8 +1,8 @@
-import type * as Threads from 'node:worker_threads';
 import { SETUP_ENTRY, type Runner } from './runner';
 
 /** AVA gives this to a thread as its data, and to a child process as a message. */
-type WithOptions = { options?: { file?: unknown; environmentVariables?: object } } | null | undefined;
+type WithOptions = { options?: { file?: unknown } } | null | undefined;
+type OptionsModule = { get?(): { environmentVariables?: object } };
 
 interface WorkerEvent {
   type: string;
@@ -14,6 +14,7 @@ interface WorkerEvent {
 
 const COMMAND = /[\\/]ava(?:[\\/]entrypoints[\\/]cli\.m?js)?$/;
 const WORKER = /[\\/]ava[\\/]lib[\\/]worker[\\/]/;
+const OPTIONS_MODULE = /[\\/]ava[\\/]lib[\\/]worker[\\/]options\.c?js$/;
 
 export const ava: Runner = {
   name: 'AVA',
@@ -36,8 +37,9 @@ export const ava: Runner = {
     own: /^AVA_\w+$/,
     configured() {
       if (!WORKER.test(process.argv[1] ?? '')) return undefined;
-      const { options } = { ...((require('node:worker_threads') as typeof Threads).workerData as WithOptions) };
-      // A child process has had its message by now.
+      // AVA has taken its options out of sight by now, and a config that `--config` names is not found by its name.
+      const holder = Object.keys(require.cache).find((path) => OPTIONS_MODULE.test(path)) ?? '';
+      const options = (require.cache[holder]?.exports as OptionsModule | undefined)?.get?.();
       return { written: Object.keys({ ...options?.environmentVariables }), configFolder: '.' };
     },
   },

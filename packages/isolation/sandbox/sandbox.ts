@@ -48,6 +48,8 @@ export async function runInSandbox(bwrap: string, run: IsolatedRun): Promise<num
   const mounts = mountsFor(top, copy, box.root, env);
   const scratch = [box.root];
   const [own, marker] = [join(box.root, 'guard'), join(box.root, 'containerenv')];
+  // A traced run around this one adds its preload to every spawn, and the sandbox hides that file.
+  const preloads = env.NODE_OPTIONS ? ['--setenv', 'NODE_OPTIONS', env.NODE_OPTIONS] : ['--unsetenv', 'NODE_OPTIONS'];
   const wrapperWith = (layers: Mount[]): string[] => {
     const all: Mount[] = [
       ...mounts.hidden.map((folder): Mount => ['--tmpfs', folder]),
@@ -60,7 +62,16 @@ export async function runInSandbox(bwrap: string, run: IsolatedRun): Promise<num
     // A folder is mounted before what lies in it.
     all.sort((a, b) => String(a.at(-1)).length - String(b.at(-1)).length);
     const network = isOffline ? ['--unshare-net'] : [];
-    return [bwrap, ...NAMESPACES, ...network, ...READ_ONLY_HOST, ...all.flat(), '--chdir', join(top, prefix)];
+    return [
+      bwrap,
+      ...NAMESPACES,
+      ...network,
+      ...preloads,
+      ...READ_ONLY_HOST,
+      ...all.flat(),
+      '--chdir',
+      join(top, prefix),
+    ];
   };
 
   let wrapper: string[];

@@ -125,7 +125,8 @@ test.each([2, 3])('dugite %i is boxed after fix', slow, async (version) => {
   const project = folderWith({
     'package.json': {},
     'test/a.test.js': `const { ${version === 2 ? 'GitProcess' : 'exec'} } = require('dugite');
-      ${version === 2 ? 'GitProcess.' : ''}exec(['-c', 'alias.tell=!echo "$ACME_TOKEN,$GIVEN"', 'tell'], '.', { env: { GIVEN: 'yes', LOCAL_GIT_DIRECTORY: '/usr' } })
+      process.env.LOCAL_GIT_DIRECTORY = '/usr';
+      ${version === 2 ? 'GitProcess.' : ''}exec(['-c', 'alias.tell=!echo "$ACME_TOKEN,$GIVEN"', 'tell'], '.', { env: { GIVEN: 'yes' } })
         .then(({ stdout }) => console.log(stdout));`,
   });
   await using box = createHermetic({ registry: true });

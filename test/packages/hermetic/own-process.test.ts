@@ -32,7 +32,7 @@ test(
         'package.json': {
           jest: {
             ...{ setupFiles: [SETUP], globalSetup: './start.js', testEnvironment: './environment.js' },
-            moduleNameMapper: { '^\\.\\./(?!a)|^jsonc': '<rootDir>/fake.js' },
+            moduleNameMapper: { '^\\.\\./(?:dist|io|policy)|^jsonc': '<rootDir>/fake.js' },
           },
         },
         'ratchet.config.json': { environment: { overrides: { A: '1' } } },

@@ -66,8 +66,7 @@ test.each(['prune', 'fix'])('killing %s at any write leaves whole files', slow, 
   let kills = 0;
   for (let isKilled = true; isKilled; kills += Number(isKilled)) {
     project.git('checkout', '--', '.');
-    isKilled =
-      (await project.ratchet(command, { env: { NODE_OPTIONS, KILL_AT: String(kills + 1) } })).signal === 'SIGKILL';
+    isKilled = project.cli(command, { env: { NODE_OPTIONS, KILL_AT: String(kills + 1) } }).signal === 'SIGKILL';
     contents().forEach((content, index) => expect([before[index], after[index]]).toContain(content));
   }
   expect([kills >= 3, contents()]).toEqual([true, after]);

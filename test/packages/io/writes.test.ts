@@ -60,12 +60,12 @@ test('commands that start together all take effect', async () => {
 });
 
 test('prune does not drop the entry of an edit that is still on trial', slow, async () => {
-  const project = adopted({ [A]: spawning('ls') });
-  const trial = 'grep -q hermetic {files} || exit 0; touch trying; until [ -e go ]; do sleep 0.1; done; exit 1';
+  const [project, signs] = [withPackages(adopted({ [A]: spawning('ls') })), folderWith({})];
+  const trial = `cd ${signs.root}; touch trying; until [ -e go ]; do sleep 0.1; done; exit 1`;
   const fix = start(project, 'fix', '--verify', trial);
-  await expect.poll(() => existsSync(project.path('trying')), { timeout: 30_000 }).toBe(true);
-  expect(project.cli('prune')).toMatchObject({ status: 2, stderr: expect.stringContaining(`process ${fix.pid}`) });
-  project.write({ go: '' });
+  await expect.poll(() => existsSync(signs.path('trying')), { timeout: 30_000 }).toBe(true);
+  expect([project.cli('prune').status, project.entries().length]).toEqual([0, 1]);
+  signs.write({ go: '' });
   await once(fix, 'exit');
   expect([project.entries().length, (await project.json('check')).found]).toEqual([1, []]);
 });

@@ -13,7 +13,12 @@ test("ps finds a box's processes, and shows none of their variables", needs('ps'
   await once(child.stdout, 'data');
   const id = box.env().SPAWN_RATCHET_BOX.split(',').at(-1);
   expect(processesOf(id, [], psTable(process.platform))).toMatchObject([
-    { pid: child.pid, parent: process.pid, command: expect.stringMatching(/^node -e .* B=an argument$/) },
+    {
+      pid: child.pid,
+      parent: process.pid,
+      command: 'node -e …',
+      commandLine: expect.stringMatching(/^node -e .* B=an argument$/),
+    },
   ]);
   child.kill();
   await box.dispose();

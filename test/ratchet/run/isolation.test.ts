@@ -176,6 +176,11 @@ describe('a sandbox', needs('bwrap'), () => {
     expect(projectWith().cli(['guard', '--sandbox', '--', 'sh', '-c', line], { env }).stdout).toBe('works\n');
   });
 
+  test('works inside a traced run, whose preload it hides', () => {
+    const inner = [process.execPath, CLI, 'guard', '--sandbox', '--', 'echo', 'ran'];
+    expect(projectWith().cli(['guard', '--', ...inner])).toMatchObject({ status: 0, stdout: 'ran\n' });
+  });
+
   test('runs nothing if the host is writable', () => {
     const leaky = `for a; do shift; [ "$a" = --ro-bind ] && a=--bind; set -- "$@" "$a"; done; exec ${findProgram('bwrap')} "$@"`;
     const result = projectWith().cli('guard --sandbox -- echo ran', { env: withProgram('bwrap', leaky).env });
