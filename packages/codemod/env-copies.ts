@@ -6,6 +6,7 @@ import {
   isAccess,
   isAssignment,
   isCallTo,
+  isFunctionValue,
   isInvocation,
   outermost,
   propertyName,
@@ -15,6 +16,7 @@ import { boxDefaultsUnder, isWrittenTo, type EnvUses } from './env-uses';
 import type { Rewrite } from './rewrite';
 
 const TYPESCRIPT = /\.[cm]?tsx?$/;
+const CHANGES_NOTHING = /^(?:join|resolve|relative|dirname|cwd|tmpdir|fileURLToPath|String|toString|stringify)$/;
 
 /** `overlayCalls` go to the builder alone, and lay their `env` over all that a child gets. They need no copy at all. */
 export function rewriteEnvCopies(rewrite: Rewrite, uses: EnvUses, overlayCalls: ReadonlySet<ts.Node>): void {
@@ -85,10 +87,23 @@ function dropFromCall(rewrite: Rewrite, use: ts.Node, overlayCalls: ReadonlySet<
   );
   const option = object ? outermost(object).parent : parent;
   if ((object && !isOnlySpread) || !isOptionOf(option, overlayCalls)) return false;
+  if (object && mayChangeEnvironmentAfter(use, ts.findAncestor(use, isInvocation) ?? object)) return false;
   if (object && (object.properties.length > 1 || hasComments(object)))
     rewrite.editor.removeItem(object.properties, parent);
   else removeOption(rewrite, option);
   return true;
+}
+
+/** A spread is taken before the rest of the call's arguments are worked out, and an overlay is applied after them. */
+function mayChangeEnvironmentAfter(spread: ts.Node, node: ts.Node): boolean {
+  if (node.end <= spread.end || isFunctionValue(node)) return false;
+  const runsCode =
+    (isInvocation(node) && !isCallTo(node, CHANGES_NOTHING)) ||
+    isAssignment(node) ||
+    ts.isDeleteExpression(node) ||
+    ts.isAwaitExpression(node);
+  if (runsCode && node.pos >= spread.end) return true;
+  return !!ts.forEachChild(node, (child) => mayChangeEnvironmentAfter(spread, child));
 }
 
 function isOptionOf(property: ts.Node, calls: ReadonlySet<ts.Node>, names = /^(?:env|overrides)$/): boolean {

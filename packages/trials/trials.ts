@@ -170,7 +170,12 @@ export class Trials {
           'Check that the temp folder has room.',
         );
       const lines = new SourceLines(join(folder, relative(top, root)), { from: place, to: folder });
-      const tests = outcomesIn(records, lines, (name) => name.replaceAll(place, () => top).replaceAll(box.root, '…'));
+      const tests = outcomesIn(records, lines, (name) =>
+        name
+          .replaceAll(place, () => top)
+          .replaceAll(linkToTemp(box), () => box.tmp)
+          .replaceAll(box.root, '…'),
+      );
       for (const test of tests.values())
         test.error &&= withoutValues(stripVTControlCharacters(test.error), process.env);
       report(recording.countResults(), true);
@@ -186,7 +191,7 @@ export class Trials {
   /** Gives a box its facts, and returns its environment. */
   private prepare(box: BoxState, facts: Fact[], inRun: (text: string) => string): Record<string, string> {
     const { variables = {}, homeEntries, homeTexts = {}, hasLinkedTemp } = effectsOf(facts);
-    const temp = hasLinkedTemp ? `${box.tmp}-link` : box.tmp;
+    const temp = hasLinkedTemp ? linkToTemp(box) : box.tmp;
     try {
       fillHome(box.home, this.home, homeEntries);
       for (const [path, text] of Object.entries(homeTexts))
@@ -252,4 +257,8 @@ export class Trials {
   private checkInterrupt(): void {
     if (this.options.interrupt.aborted) throw new Interrupted();
   }
+}
+
+function linkToTemp(box: BoxState): string {
+  return `${box.tmp}-link`;
 }

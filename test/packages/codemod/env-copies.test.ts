@@ -11,6 +11,10 @@ test.each([
   ["exec('a', { env: process.env });", "exec('a');"],
   ["process.argv = [];\nexec('a', { env: process.env });", "process.argv = [];\nexec('a');"],
   ["exec('a', { cwd, env: { ...process.env } }, done);", "exec('a', { cwd }, done);"],
+  [
+    "exec('a', { env: { ...process.env, A: join(a, b) } }, () => end());",
+    "exec('a', { env: { A: join(a, b) } }, () => end());",
+  ],
   ["exec('a', { env: { ...process.env, A: process.env.A } });", "exec('a', { env: { A: process.env.A } });"],
   ["import { env } from 'node:process';\nexec('a', { env: { ...env, A: '1' } });", "exec('a', { env: { A: '1' } });"],
   ["const env = process.env;\nenv.A = '1';\nexec('a', { env });", "const env = process.env;\nenv.A = '1';\nexec('a');"],
@@ -19,6 +23,8 @@ test.each([
 });
 
 test.each([
+  "exec('a', { env: { ...ENV, A: setUp() } });",
+  "exec('a', { env: { ...ENV }, cwd: await folder });",
   "const env = { ...ENV, A: '1' };\nexec(env.A, { env });",
   'const { A, B, ...rest } = ENV;\nexec(B, { env: rest });',
   "exec('a', { env: Object.assign({}, ENV, b) });",
